@@ -1,0 +1,40 @@
+import { Command, CommanderError } from 'commander';
+import { HubError, messageOf } from '@/lib/core/errors';
+import { version } from '@/package.json';
+import { addAccountCommands } from './commands/accounts';
+import { addHubCommands } from './commands/hub';
+import { addLeaderboardCommands } from './commands/leaderboards';
+import { addModelCommands } from './commands/models';
+import { addRegistryCommands } from './commands/registry';
+import { addRunCommands } from './commands/runs';
+import { printable } from './output';
+
+const program = new Command('envhub')
+  .description('Publish, run and pull environments. Reads ENVHUB_URL and ENVHUB_TOKEN.')
+  .version(version)
+  .option('--json', 'print one JSON value, the same shape as the REST reply')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+addHubCommands(program);
+addAccountCommands(program);
+addRegistryCommands(program);
+addModelCommands(program);
+addRunCommands(program);
+addLeaderboardCommands(program);
+
+// `envhub tasks … | head` closes the pipe early, which is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+function fail(error: unknown): void {
+  const misused = error instanceof CommanderError;
+  if (misused && error.exitCode === 0) return;
+  const refusal =
+    error instanceof HubError ? error : new HubError(misused ? 'invalid_request' : 'internal', messageOf(error));
+  if (process.argv.includes('--json')) process.stdout.write(`${JSON.stringify(refusal.toReply())}\n`);
+  // Commander has already printed its own errors.
+  if (!misused) process.stderr.write(`error: ${printable(refusal.message)}\n`);
+  process.exitCode = misused ? 2 : 1;
+}
+
+program.parseAsync().catch(fail);

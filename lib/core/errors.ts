@@ -1,0 +1,101 @@
+// The one catalogue of errors that users see. Codes are stable; messages name the cause and the fix.
+import { z } from 'zod';
+
+export const ERROR_STATUS = {
+  invalid_request: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  insufficient_scope: 403,
+  signup_closed: 403,
+  invalid_invitation: 403,
+  hidden_split: 403,
+  not_found: 404,
+  name_taken: 409,
+  version_conflict: 409,
+  invalid_state: 409,
+  version_yanked: 410,
+  too_large: 413,
+  invalid_manifest: 422,
+  invalid_dataset: 422,
+  invalid_archive: 422,
+  invalid_results: 422,
+  digest_mismatch: 422,
+  endpoint_blocked: 422,
+  key_required: 422,
+  not_comparable: 422,
+  scoring_failed: 422,
+  rate_limited: 429,
+  internal: 500,
+  sandbox_unavailable: 503,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** One fault in a file or a request. */
+export const problemSchema = z.object({
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.int().optional(),
+  field: z.string().optional(),
+  fix: z.string().optional(),
+});
+export type Problem = z.infer<typeof problemSchema>;
+
+export const errorReplySchema = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
+    message: z.string(),
+    problems: z.array(problemSchema).optional(),
+  }),
+});
+export type ErrorReply = z.infer<typeof errorReplySchema>;
+
+const BRAND = Symbol.for('envhub.HubError');
+
+export class HubError extends Error {
+  readonly [BRAND] = true;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly problems: Problem[] = [],
+  ) {
+    super(message);
+    this.name = 'HubError';
+  }
+
+  // Next bundles this module once for pages and once for routes, so prototypes alone would not match.
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return typeof value === 'object' && value !== null && BRAND in value;
+  }
+
+  /** An error whose message spells out its problems, one a line. */
+  static of(code: ErrorCode, problems: Problem[]): HubError {
+    return new HubError(code, problems.map(describeProblem).join('\n'), problems);
+  }
+
+  toReply(): ErrorReply {
+    const { code, message, problems } = this;
+    return { error: { code, message, ...(problems.length > 0 && { problems }) } };
+  }
+}
+
+export function describeProblem({ file, line, field, message, fix }: Problem): string {
+  const place = [file && (line ? `${file}:${line}` : file), field].filter(Boolean).join(': ');
+  return `${place ? `${place}: ` : ''}${message}${fix ? ` ${fix}` : ''}`;
+}
+
+/** Parses a request's part, or refuses it naming each field at fault. */
+export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues
+    .slice(0, 20)
+    .map(({ path, message }) => ({ message, ...(path.length > 0 && { field: path.join('.') }) }));
+  throw HubError.of('invalid_request', problems);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

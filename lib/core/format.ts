@@ -1,0 +1,29 @@
+// Figures as pages and the CLI print them. What is unknown is never printed as zero.
+
+export function formatCount(value: number): string {
+  return value.toLocaleString('en-US');
+}
+
+/** "1 task", "1,319 tasks". */
+export function plural(value: number, noun: string, many = `${noun}s`): string {
+  return `${formatCount(value)} ${value === 1 ? noun : many}`;
+}
+
+/** Rounding never turns a near miss into 100% or a rare pass into 0%. */
+export function formatPercent(share: number | null): string {
+  if (share === null) return '–';
+  const text = (share * 100).toFixed(1);
+  if (text === '100.0' && share < 1 - 1e-9) return '>99.9%';
+  if (text === '0.0' && share > 1e-9) return '<0.1%';
+  return `${text}%`;
+}
+
+export function formatInterval(range: readonly [number, number] | null): string {
+  return range ? `${(range[0] * 100).toFixed(1)}–${(range[1] * 100).toFixed(1)}%` : '–';
+}
+
+export function formatUsd(amount: number | null): string {
+  if (amount === null) return 'unknown';
+  const digits = amount > 0 && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  return amount.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits });
+}

@@ -1,0 +1,55 @@
+// JSON that never retypes a value: 9007199254740993 and 1.0 are written back exactly as they were read.
+import { LosslessNumber, parse } from 'lossless-json';
+import { z } from 'zod';
+
+/** A number that JavaScript would print differently is held as a LosslessNumber. */
+export type Json = string | number | LosslessNumber | boolean | null | Json[] | { [key: string]: Json };
+
+/** For values that came out of `parseJson`, which are Json by construction. */
+export const jsonSchema = z.custom<Json>((value) => value !== undefined);
+
+// Matches every number that might not survive a double, and some harmless text too.
+const DOUBTFUL_NUMBER = /(?:^|[:[,])\s*(?:-0|-?\d+[.eE]|-?\d{16})/;
+
+function readNumber(literal: string): number | LosslessNumber {
+  const value = Number(literal);
+  return String(value) === literal ? value : new LosslessNumber(literal);
+}
+
+/** Throws a SyntaxError on malformed text. Of duplicate keys the last counts, as in JSON.parse. */
+export function parseJson(text: string): Json {
+  if (!DOUBTFUL_NUMBER.test(text)) return JSON.parse(text) as Json;
+  return parse(text, null, { parseNumber: readNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
+}
+
+export function isExactNumber(value: unknown): value is LosslessNumber {
+  return value instanceof LosslessNumber;
+}
+
+function write(value: unknown, sortKeys: boolean): string | undefined {
+  if (typeof value !== 'object' || value === null || value instanceof Date) return JSON.stringify(value);
+  if (isExactNumber(value)) return value.value;
+  if (Array.isArray(value)) return `[${value.map((item) => write(item, sortKeys) ?? 'null').join(',')}]`;
+  const entries = Object.entries(value);
+  if (sortKeys) entries.sort(([a], [b]) => (a < b ? -1 : 1));
+  const members = entries.flatMap(([key, item]) => {
+    const text = write(item, sortKeys);
+    return text === undefined ? [] : [`${JSON.stringify(key)}:${text}`];
+  });
+  return `{${members.join(',')}}`;
+}
+
+export function stringifyJson(value: unknown): string {
+  return write(value, false) ?? 'null';
+}
+
+/** With sorted keys, so that equal values hash alike. */
+export function canonicalJson(value: unknown): string {
+  return write(value, true) ?? 'null';
+}
+
+/** A value as a person would read it: a string bare, null as nothing, anything else as JSON. */
+export function jsonText(value: Json): string {
+  if (value === null) return '';
+  return typeof value === 'string' ? value : stringifyJson(value);
+}

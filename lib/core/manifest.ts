@@ -1,0 +1,60 @@
+// envhub.yaml. The published JSON Schema is made from this.
+import { z } from 'zod';
+import { nameSchema } from './names';
+import { relativePathSchema } from './paths';
+import { scoringSchema } from './scoring';
+
+export const MANIFEST_FILE = 'envhub.yaml';
+
+export const limitsSchema = z.strictObject({
+  turns: z.int().min(1).max(1000).optional().describe('Replies of the agent. Default 30.'),
+  seconds: z.number().positive().max(86_400).optional().describe("The agent's own time. No limit by default."),
+  tokens: z.int().min(1).optional().describe('Output tokens over the whole episode. No limit by default.'),
+  commandSeconds: z.number().positive().max(3600).optional().describe('One command. Default 60.'),
+});
+export type Limits = z.infer<typeof limitsSchema>;
+
+export const DEFAULT_LIMITS = { turns: 30, commandSeconds: 60 } as const;
+
+export const partSchema = z.discriminatedUnion('type', [z.strictObject({ type: z.literal('shell') })]);
+export type PartSpec = z.infer<typeof partSchema>;
+
+const harnessSchema = z.strictObject({
+  system: z.string().optional().describe('The system prompt.'),
+  tools: z.array(partSchema).default([]),
+  limits: limitsSchema.default({}),
+});
+export type Harness = z.infer<typeof harnessSchema>;
+
+const column = z.string().min(1).optional();
+
+const datasetSchema = z.strictObject({
+  fields: z
+    .strictObject({ id: column, prompt: column, answer: column, group: column })
+    .default({})
+    .describe('Which column holds what. Usual names are recognised without it; other columns are kept.'),
+  splits: z.record(
+    nameSchema,
+    z.strictObject({
+      file: relativePathSchema,
+      hidden: z.boolean().default(false).describe('Withholds the split from everyone but maintainers.'),
+    }),
+  ),
+});
+
+export const manifestSchema = z.strictObject({
+  format: z.literal(1),
+  name: nameSchema,
+  version: z.string().describe('A semantic version, such as 1.0.0.'),
+  description: z.string().max(500).default(''),
+  tags: z.array(nameSchema).max(20).default([]),
+  license: z.string().max(100).optional(),
+  dataset: datasetSchema,
+  harness: harnessSchema.prefault({}),
+  scoring: scoringSchema,
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export function needsSandbox({ harness, scoring }: Manifest): boolean {
+  return harness.tools.length > 0 || scoring.rubric.some(({ type }) => type === 'script');
+}

@@ -1,0 +1,81 @@
+// What the engine needs from a model provider. Retries, budgets and limits are the engine's, never a client's.
+import { z } from 'zod';
+import type { PauseReason } from './outcome';
+import type { AssistantMessage, Message, Usage } from './transcript';
+
+export const providerSchema = z.enum(['openai', 'anthropic']).describe('The wire protocol.');
+export type Provider = z.infer<typeof providerSchema>;
+
+export const endpointSchema = z.object({ provider: providerSchema, baseUrl: z.string(), model: z.string() });
+export type Endpoint = z.infer<typeof endpointSchema>;
+
+const perMillion = z.number().min(0).max(1e9);
+export const priceSchema = z
+  .strictObject({ input: perMillion, output: perMillion, cachedInput: perMillion.optional() })
+  .describe('US dollars per million tokens.');
+export type Price = z.infer<typeof priceSchema>;
+
+export const samplingSchema = z
+  .strictObject({
+    temperature: z.number().min(0).max(2).optional(),
+    topP: z.number().min(0).max(1).optional(),
+    maxTokens: z.int().min(1).max(10_000_000).optional().describe('Output tokens of one reply.'),
+    reasoningEffort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
+    seed: z
+      .int()
+      .min(0)
+      .max(2 ** 31 - 1)
+      .optional()
+      .describe('Each trial gets its own seed, derived from this one.'),
+  })
+  .describe("What is left out is left to the provider's default.");
+export type Sampling = z.infer<typeof samplingSchema>;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema of type object. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  sampling: Sampling;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** Null when the provider reported none. */
+  usage: Usage | null;
+}
+
+export interface ModelClient {
+  /** Sends exactly one request. Throws a ModelError, or the signal's reason once it is aborted. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
+}
+
+export type ModelFailure =
+  /** 429, 5xx, a dropped or timed-out request, a broken reply. `maybeBilled`: the provider may have done the work. */
+  | { kind: 'transient'; retryAfterMs: number | null; maybeBilled: boolean }
+  | { kind: 'fatal'; reason: Exclude<PauseReason, 'budget_reached'> }
+  /** The conversation no longer fits the model. */
+  | { kind: 'context' }
+  /** The provider's content filter declined the request. */
+  | { kind: 'refused' };
+
+/** Its message is shown to users, so it never holds a key. */
+export class ModelError extends Error {
+  constructor(
+    readonly failure: ModelFailure,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'ModelError';
+  }
+}
+
+export function costOf({ inputTokens, cachedTokens, outputTokens }: Usage, price: Price): number {
+  const input = (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
+  return (input + outputTokens * price.output) / 1e6;
+}

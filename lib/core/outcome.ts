@@ -1,0 +1,60 @@
+// What a rollout comes to: a grade, or an error that is attributed to whoever caused it.
+import { z } from 'zod';
+
+/** no_answer: nothing readable was found. time_cap, memory_cap: a scoring script was stopped at its cap. */
+export const markSchema = z.enum(['no_answer', 'time_cap', 'memory_cap']);
+export type Mark = z.infer<typeof markSchema>;
+
+export const scoreSchema = z.object({
+  name: z.string(),
+  weight: z.number(),
+  value: z.number(),
+  extracted: z.string().nullable().describe('What the scorer took from the reply.'),
+  target: z.string().nullable().describe('What it compared that with.'),
+  explanation: z.string(),
+  mark: markSchema.nullable(),
+});
+export type Score = z.infer<typeof scoreSchema>;
+
+export const gradeSchema = z.object({
+  reward: z.number().describe('The weighted mean of the scores.'),
+  passed: z.boolean(),
+  scores: z.array(scoreSchema),
+});
+export type Grade = z.infer<typeof gradeSchema>;
+
+export const errorKindSchema = z.enum(['provider', 'platform', 'environment']);
+export type ErrorKind = z.infer<typeof errorKindSchema>;
+
+export const pauseReasonSchema = z.enum([
+  'key_refused',
+  'unknown_model',
+  'bad_parameter',
+  'quota_spent',
+  'endpoint_blocked',
+  'budget_reached',
+]);
+export type PauseReason = z.infer<typeof pauseReasonSchema>;
+
+/** A failure that is not the agent's, named for the boundary that failed. The rollout gets no reward. */
+export class RolloutError extends Error {
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+    this.name = 'RolloutError';
+  }
+}
+
+/** A failure that every other rollout would meet too, so the run waits for its owner. */
+export class RunPause extends Error {
+  constructor(
+    readonly reason: PauseReason,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'RunPause';
+  }
+}

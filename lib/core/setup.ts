@@ -1,0 +1,28 @@
+// A setup is everything that moves a score. Boards rank setups, not names.
+import { z } from 'zod';
+import { limitsSchema } from './manifest';
+import { endpointSchema, samplingSchema } from './model';
+
+/** reference: replies with the version's reference answers. nothing: replies with nothing. */
+export const baselineSchema = z.enum(['reference', 'nothing']);
+export type Baseline = z.infer<typeof baselineSchema>;
+
+export const agentSchema = z.discriminatedUnion('kind', [
+  endpointSchema.extend({ kind: z.literal('model'), sampling: samplingSchema }),
+  z.object({ kind: z.literal('baseline'), baseline: baselineSchema }),
+  z.object({ kind: z.literal('upload'), model: z.string(), uploader: z.string() }),
+]);
+export type Agent = z.infer<typeof agentSchema>;
+
+export const setupSchema = z.object({
+  agent: agentSchema,
+  limits: limitsSchema.optional().describe("Only the limits that differ from the version's own."),
+  judge: endpointSchema.optional(),
+});
+export type Setup = z.infer<typeof setupSchema>;
+
+const BASELINE_NAMES: Record<Baseline, string> = { reference: 'Reference answers', nothing: 'Do nothing' };
+
+export function setupName({ agent }: Setup): string {
+  return agent.kind === 'baseline' ? BASELINE_NAMES[agent.baseline] : agent.model;
+}

@@ -1,0 +1,88 @@
+// A transcript is an append-only list of events that holds each message once.
+import { z } from 'zod';
+
+export const usageSchema = z.object({
+  inputTokens: z.int().describe('Cached ones included.'),
+  cachedTokens: z.int().describe("Input tokens read from the provider's cache."),
+  outputTokens: z.int().describe('Reasoning included.'),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const toolCallSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: z.string().describe('Exactly as the model wrote them, which may not be JSON.'),
+});
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+export const assistantMessageSchema = z.object({
+  role: z.literal('assistant'),
+  content: z.string().describe('As received, inline thinking included; empty when the model sent none.'),
+  reasoning: z.string().optional().describe('Thinking that the provider returned apart from the content.'),
+  toolCalls: z.array(toolCallSchema).optional(),
+  finish: z.enum(['stop', 'length', 'refusal']),
+  providerState: z.unknown().optional().describe('What the provider needs back on the next turn, such as signatures.'),
+});
+export type AssistantMessage = z.infer<typeof assistantMessageSchema>;
+
+export const toolMessageSchema = z.object({
+  role: z.literal('tool'),
+  callId: z.string(),
+  name: z.string(),
+  content: z.string(),
+  error: z
+    .enum(['bad_call', 'failed', 'timeout', 'cap'])
+    .optional()
+    .describe('bad_call: an unknown tool or unreadable arguments. The others describe what the tool did.'),
+});
+export type ToolMessage = z.infer<typeof toolMessageSchema>;
+
+export const messageSchema = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('system'), content: z.string() }),
+  z.object({ role: z.literal('user'), content: z.string() }),
+  assistantMessageSchema,
+  toolMessageSchema,
+]);
+export type Message = z.infer<typeof messageSchema>;
+
+/** Why the agent stopped. Every one of these is scored. */
+export const stopReasonSchema = z.enum([
+  'finished',
+  'refused',
+  'truncated',
+  'turn_limit',
+  'token_limit',
+  'time_limit',
+  'context_limit',
+  'sandbox_lost',
+]);
+export type StopReason = z.infer<typeof stopReasonSchema>;
+
+const modelRoleSchema = z.enum(['agent', 'judge']);
+export type ModelRole = z.infer<typeof modelRoleSchema>;
+
+export const eventSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('message'),
+    message: messageSchema,
+    ms: z.int().optional().describe("The agent's time that went into it."),
+  }),
+  z.object({
+    type: z.literal('call').describe('A model call that was answered, and so billed.'),
+    role: modelRoleSchema,
+    usage: usageSchema.nullable().describe('Null when the provider reported none.'),
+    costUsd: z.number().nullable().describe('Null when the price or the usage is unknown.'),
+  }),
+  z.object({
+    type: z.literal('retry').describe('A model call that failed and was tried again.'),
+    role: modelRoleSchema,
+    cause: z.string(),
+    waitMs: z.int(),
+  }),
+  z.object({ type: z.literal('stop'), reason: stopReasonSchema }),
+]);
+export type TranscriptEvent = z.infer<typeof eventSchema>;
+
+export function messagesOf(events: readonly TranscriptEvent[]): Message[] {
+  return events.flatMap((event) => (event.type === 'message' ? [event.message] : []));
+}

@@ -1,0 +1,34 @@
+// A scorer is one function. It runs after the agent has stopped, and says what it extracted and why it scored so.
+import type { Definition } from '@/lib/core/definition';
+import type { Score } from '@/lib/core/outcome';
+import type { SandboxDriver } from '@/lib/core/sandbox';
+import type { ScorerSpec, SpecOf } from '@/lib/core/scoring';
+import type { Task } from '@/lib/core/task';
+import type { Message } from '@/lib/core/transcript';
+
+/** Also what a script's `score(input)` receives. */
+export interface ScoreInput {
+  task: Task;
+  /** The final reply without its thinking; empty when there is none. */
+  reply: string;
+  transcript: readonly Message[];
+}
+
+/** Asks the run's judge model and gives its reply. Retries and metering have been seen to. */
+export type Judge = (messages: readonly Message[]) => Promise<string>;
+
+export interface ScorerContext {
+  definition: Definition;
+  sandboxes: SandboxDriver;
+  judge: Judge | null;
+  signal: AbortSignal;
+}
+
+export type Verdict = Omit<Score, 'name' | 'weight'>;
+
+/** A wrong or missing answer is a Verdict. A fault of the environment or the platform is a thrown RolloutError. */
+export type Scorer<Type extends ScorerSpec['type']> = (
+  spec: SpecOf<Type>,
+  input: ScoreInput,
+  context: ScorerContext,
+) => Verdict | Promise<Verdict>;

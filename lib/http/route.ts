@@ -1,0 +1,87 @@
+// Every REST route goes through here: identify the caller, parse, call the handler, and map errors.
+import type { z } from 'zod';
+import {
+  isRaw,
+  type BodyOf,
+  type Operation,
+  type ParamsOf,
+  type QueryOf,
+  type ReplyOf,
+} from '@/lib/core/api/operation';
+import type { Caller } from '@/lib/core/caller';
+import { ERROR_STATUS, HubError, messageOf, parseRequest } from '@/lib/core/errors';
+import { stringifyJson } from '@/lib/core/json';
+import { log } from '@/lib/infra/log';
+import { requireUser } from '@/lib/services/access';
+import { identify } from './identity';
+
+const MAX_JSON_BYTES = 8 * 1024 * 1024;
+
+interface Call<Op extends Operation> {
+  caller: Caller;
+  params: ParamsOf<Op>;
+  query: QueryOf<Op>;
+  body: BodyOf<Op>;
+  /** For a raw body. */
+  request: Request;
+}
+
+type RouteHandler<Op extends Operation> = (
+  request: Request,
+  context: { params: Promise<ParamsOf<Op>> },
+) => Promise<Response>;
+
+export function route<Op extends Operation>(
+  op: Op,
+  handle: (call: Call<Op>) => Promise<ReplyOf<Op> | Response> | ReplyOf<Op>,
+): RouteHandler<Op> {
+  return async (request, context) => {
+    try {
+      const caller = await identify(request);
+      // Services decide access; asking early only spares reading the body of a request that must fail.
+      if (op.scope) requireUser(caller, op.scope);
+      const url = new URL(request.url);
+      if (url.href.includes('%00')) throw new HubError('invalid_request', 'The URL holds a NUL character.');
+      const query = op.query && parseRequest(op.query, Object.fromEntries(url.searchParams));
+      const body = op.body && !isRaw(op.body) ? await readBody(request, op.body) : undefined;
+      const reply = await handle({ caller, params: await context.params, query, body, request } as Call<Op>);
+      return reply instanceof Response ? reply : jsonResponse(reply, op.status);
+    } catch (error) {
+      return errorResponse(error);
+    }
+  };
+}
+
+export function jsonResponse(value: unknown, status = 200): Response {
+  const headers = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
+  return new Response(stringifyJson(value), { status, headers });
+}
+
+export function errorResponse(error: unknown): Response {
+  if (!(error instanceof HubError)) {
+    log().error({ err: error }, 'A request failed');
+    return errorResponse(new HubError('internal', "The hub failed to answer. The cause is in the hub's log."));
+  }
+  const response = jsonResponse(error.toReply(), ERROR_STATUS[error.code]);
+  if (error.code === 'unauthenticated') response.headers.set('www-authenticate', 'Bearer');
+  return response;
+}
+
+async function readBody(request: Request, schema: z.ZodType): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const reader = request.body?.getReader();
+  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+    size += part.value.length;
+    if (size > MAX_JSON_BYTES) throw new HubError('too_large', 'A JSON body can be 8 MB at most.');
+    chunks.push(part.value);
+  }
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  let value: unknown;
+  try {
+    value = text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    throw new HubError('invalid_request', `The body is not JSON: ${messageOf(error)}`);
+  }
+  return parseRequest(schema, value);
+}
