@@ -1,0 +1,80 @@
+// Markdown is untrusted: its HTML stays text, its links cannot run code, and its images are links, so reading loads nothing.
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import ReactMarkdown, { defaultUrlTransform, type Components } from 'react-markdown';
+import rehypeSlug from 'rehype-slug';
+import remarkGfm from 'remark-gfm';
+import { cn } from './cn';
+import { Code } from './code';
+
+/** Keeps a writer's headings from taking the ids of the page around them. */
+const ID_PREFIX = 'user-content-';
+const ABSOLUTE = /^(?:[a-z][a-z\d+.-]*:|[/\\]{2})/i;
+
+function SafeLink({ href, id, children }: { href?: string; id?: string; children?: ReactNode }): ReactNode {
+  if (!href) return children;
+  if (href.startsWith('/') && !ABSOLUTE.test(href)) {
+    return (
+      <Link href={href} prefetch={false}>
+        {children}
+      </Link>
+    );
+  }
+  return (
+    <a href={href} id={id} rel="nofollow noreferrer ugc">
+      {children}
+    </a>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: SafeLink,
+  img: ({ src, alt }) => <SafeLink href={typeof src === 'string' ? src : ''}>[Image{alt && `: ${alt}`}]</SafeLink>,
+  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
+  table: ({ children }) => (
+    <div tabIndex={0} className="my-5 overflow-x-auto">
+      <table className="my-0 text-[13px] normal-nums">{children}</table>
+    </div>
+  ),
+  pre: ({ node }) => {
+    const code = node?.children[0];
+    if (code?.type !== 'element') return null;
+    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+    const language = /language-(\S+)/.exec(String(code.properties.className))?.[1];
+    return (
+      <Code language={language} className="my-4">
+        {text.replace(/\n$/, '')}
+      </Code>
+    );
+  },
+};
+
+interface MarkdownProps {
+  children: string;
+  /** Where a relative link leads. Without it, such links become plain text. */
+  resolveLink?: (relative: string) => string;
+  /** For text that is the whole page, such as the docs: headings keep their plain ids. */
+  standalone?: boolean;
+  className?: string;
+}
+
+export function Markdown({ children, resolveLink, standalone, className }: MarkdownProps): ReactNode {
+  const prefix = standalone ? '' : ID_PREFIX;
+  function transformUrl(url: string): string {
+    if (url.startsWith('#')) return url.startsWith(`#${ID_PREFIX}`) ? url : `#${prefix}${url.slice(1)}`;
+    if (ABSOLUTE.test(url)) return defaultUrlTransform(url);
+    return resolveLink?.(url) ?? '';
+  }
+  return (
+    <div className={cn('prose prose-sm max-w-none min-w-0', className)}>
+      <ReactMarkdown
+        remarkPlugins={[remarkGfm]}
+        rehypePlugins={[[rehypeSlug, { prefix }]]}
+        components={COMPONENTS}
+        urlTransform={transformUrl}
+      >
+        {children}
+      </ReactMarkdown>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+'use client';
+
+import Link from 'next/link';
+import { usePathname } from 'next/navigation';
+import { useEffect, useRef, type ReactNode, type RefObject } from 'react';
+import { formatCount } from '@/lib/core/format';
+import { cn } from './cn';
+
+export interface NavItem {
+  href: string;
+  label: string;
+  icon?: ReactNode;
+  count?: number;
+  /** By default the current item is the one whose path is the longest start of the page's. */
+  current?: boolean;
+}
+
+interface NavProps {
+  label: string;
+  items: NavItem[];
+  className?: string;
+}
+
+function useCurrentItem(items: NavItem[]): NavItem | undefined {
+  const pathname = usePathname();
+  if (items.some(({ current }) => current !== undefined)) return items.find(({ current }) => current);
+  const pathOf = ({ href }: NavItem): string => href.replace(/[?#].*/, '');
+  return items
+    .filter((item) => `${pathname}/`.startsWith(`${pathOf(item)}/`))
+    .sort((a, b) => pathOf(b).length - pathOf(a).length)[0];
+}
+
+/** On a phone the row of links scrolls sideways, and the current one must not start out of sight. */
+function useRevealCurrent(href: string | undefined): RefObject<HTMLElement | null> {
+  const nav = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const link = nav.current?.querySelector<HTMLElement>('[aria-current]');
+    if (link) nav.current?.scrollTo({ left: link.offsetLeft - (nav.current.clientWidth - link.offsetWidth) / 2 });
+  }, [href]);
+  return nav;
+}
+
+export function LinkTabs({ label, items, className }: NavProps): ReactNode {
+  const current = useCurrentItem(items);
+  const nav = useRevealCurrent(current?.href);
+  return (
+    <nav
+      ref={nav}
+      aria-label={label}
+      className={cn('relative flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--line)]', className)}
+    >
+      {items.map((item) => (
+        <Link
+          key={item.href}
+          href={item.href}
+          aria-current={item === current ? 'page' : undefined}
+          className="text-muted hover:text-fg hover:border-line-strong aria-[current]:border-accent aria-[current]:text-fg flex h-10 shrink-0 items-center gap-1.5 border-b-2 border-transparent px-3 font-medium -outline-offset-2"
+        >
+          {item.icon}
+          {item.label}
+          {item.count !== undefined && (
+            <span className="bg-hover text-muted rounded-full px-1.5 text-xs">{formatCount(item.count)}</span>
+          )}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+/** A column from the md breakpoint up, and a scrolling row below it. */
+export function SideNav({ label, items, className }: NavProps): ReactNode {
+  const current = useCurrentItem(items);
+  const nav = useRevealCurrent(current?.href);
+  return (
+    <nav ref={nav} aria-label={label} className={cn('relative flex gap-0.5 overflow-x-auto md:flex-col', className)}>
+      {items.map((item) => (
+        <Link
+          key={item.href}
+          href={item.href}
+          aria-current={item === current ? 'page' : undefined}
+          className="text-muted hover:bg-subtle hover:text-fg aria-[current]:bg-hover aria-[current]:text-fg flex shrink-0 items-center gap-2 rounded-md px-2.5 py-1.5 -outline-offset-2 aria-[current]:font-medium"
+        >
+          {item.icon}
+          {item.label}
+          {item.count !== undefined && <span className="ml-auto text-xs">{formatCount(item.count)}</span>}
+        </Link>
+      ))}
+    </nav>
+  );
+}

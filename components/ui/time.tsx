@@ -1,0 +1,41 @@
+'use client';
+
+import { useSyncExternalStore, type ReactNode } from 'react';
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const TICK = 10_000;
+
+const relative = new Intl.RelativeTimeFormat('en', { numeric: 'always' });
+const utcDate = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium', timeZone: 'UTC' });
+
+function subscribe(onTick: () => void): () => void {
+  const timer = setInterval(onTick, TICK);
+  return () => clearInterval(timer);
+}
+
+function describe(date: Date, now: number): string {
+  const offset = date.getTime() - now;
+  const distance = Math.abs(offset);
+  if (distance < MINUTE) return 'just now';
+  if (distance < HOUR) return relative.format(Math.trunc(offset / MINUTE), 'minute');
+  if (distance < DAY) return relative.format(Math.trunc(offset / HOUR), 'hour');
+  if (distance < 30 * DAY) return relative.format(Math.round(offset / DAY), 'day');
+  return date.toLocaleDateString('en-US', { dateStyle: 'medium' });
+}
+
+/** "5 minutes ago". The server knows neither the reader's clock nor their zone, so it prints the UTC date. */
+export function Time({ value, className }: { value: string; className?: string }): ReactNode {
+  const now = useSyncExternalStore(
+    subscribe,
+    () => Math.floor(Date.now() / TICK) * TICK,
+    () => null,
+  );
+  const date = new Date(value);
+  return (
+    <time dateTime={value} title={now === null ? value : date.toLocaleString()} className={className}>
+      {now === null ? utcDate.format(date) : describe(date, now)}
+    </time>
+  );
+}

@@ -1,0 +1,36 @@
+// What every page needs between its URL and a service.
+import { headers } from 'next/headers';
+import { notFound } from 'next/navigation';
+import { HubError } from '@/lib/core/errors';
+import { storableText } from '@/lib/core/text';
+import { config } from '@/lib/infra/config';
+
+export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
+
+export async function orNotFound<Value>(promise: Promise<Value>): Promise<Value> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof HubError && error.code === 'not_found') notFound();
+    throw error;
+  }
+}
+
+/** A page's query with one value a name. Empty values are dropped, and the rest are safe to hand to the database. */
+export async function readQuery(searchParams: SearchParams): Promise<Record<string, string | undefined>> {
+  const entries = Object.entries(await searchParams).flatMap(([name, values]) => {
+    const value = Array.isArray(values) ? values[0] : values;
+    return value ? [[name, storableText(value)] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** This hub's address as the reader reaches it, for commands that they will copy. */
+export async function hubUrl(): Promise<string> {
+  const { ENVHUB_PUBLIC_URL, PORT } = config();
+  if (ENVHUB_PUBLIC_URL) return ENVHUB_PUBLIC_URL.replace(/\/+$/, '');
+  const request = await headers();
+  const host = request.get('x-forwarded-host') ?? request.get('host') ?? '';
+  const protocol = request.get('x-forwarded-proto') === 'https' ? 'https' : 'http';
+  return `${protocol}://${/^[\w.:[\]-]+$/.test(host) ? host : `127.0.0.1:${PORT}`}`;
+}

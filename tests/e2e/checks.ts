@@ -1,0 +1,30 @@
+// What every page must hold, whatever it shows.
+import { AxeBuilder } from '@axe-core/playwright';
+import { expect, type Page } from '@playwright/test';
+
+/** axe finds no serious or critical violation on the open page, in the light theme and in the dark one. */
+export async function expectAccessible(page: Page): Promise<void> {
+  // Next streams the title after the content.
+  await expect(page).toHaveTitle(/\S/);
+  for (const colorScheme of ['dark', 'light'] as const) {
+    // Without motion, no colour is measured halfway through a transition.
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await expect(page.locator('html')).toContainClass(colorScheme);
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    // The two themes differ only in colour.
+    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
+    const faults = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+    expect(faults, `${page.url()} in the ${colorScheme} theme`).toEqual([]);
+  }
+}
+
+/** The open page does not scroll sideways at the width of a phone. */
+export async function expectFitsPhone(page: Page): Promise<void> {
+  const before = page.viewportSize();
+  await page.setViewportSize({ width: 375, height: 800 });
+  const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
+  await expect.poll(overflow, { message: `Pixels by which ${page.url()} overflows a phone` }).toBeLessThanOrEqual(0);
+  if (before) await page.setViewportSize(before);
+}
