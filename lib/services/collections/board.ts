@@ -1,0 +1,75 @@
+// The board over a collection. A row has a mean only when it has a ranked result in every environment: a mean over
+// the ones it happens to have would reward skipping the hard ones.
+import { createHash } from 'node:crypto';
+import type { CollectionBoard, CollectionRow } from '@/lib/core/api/collections';
+import type { BoardSetup, Entry } from '@/lib/core/api/leaderboards';
+import type { Caller } from '@/lib/core/caller';
+import { canonicalJson } from '@/lib/core/json';
+import { averageRates } from '@/lib/stats/average';
+import { rankBoard } from '../leaderboards/ranking';
+import { describeSetup, withDifferences } from '../leaderboards/setups';
+import { splitOf } from '../leaderboards/splits';
+import { describeCollection, findCollection, type CollectionName } from './collections';
+
+/** A row is an agent, not a whole setup, because each environment brings its own judge and limits. */
+interface AgentResults extends BoardSetup {
+  byColumn: Map<number, Entry>;
+}
+
+export async function readCollectionBoard(caller: Caller, name: CollectionName): Promise<CollectionBoard> {
+  const stored = await findCollection(caller, name);
+  const columns: CollectionBoard['columns'] = [];
+  const agents = new Map<string, AgentResults>();
+
+  for (const [column, { environment }] of stored.members.entries()) {
+    const version = environment.latestVersion;
+    const split = version && splitOf(version);
+    columns.push({
+      environment: `${environment.namespace.name}/${environment.name}`,
+      version: version?.version ?? null,
+      split: split?.name ?? null,
+    });
+    if (!version || !split) continue;
+
+    const board = await rankBoard(caller, { versionId: version.id, split: split.name, tasks: split.tasks });
+    const agentOf = new Map(board.runs.map(({ setupHash, setup }) => [setupHash, setup.agent]));
+    for (const entry of [...board.entries, ...board.uploads]) {
+      const agent = agentOf.get(entry.setupHash);
+      if (!agent) continue;
+      const hash = createHash('sha256').update(canonicalJson(agent)).digest('hex');
+      const results = agents.get(hash) ?? {
+        ...describeSetup({ setup: { agent }, setupHash: hash, model: entry.model }, board.verified),
+        byColumn: new Map<number, Entry>(),
+      };
+      agents.set(hash, results);
+      // Of two setups of one agent the better measured one stands, never the luckier.
+      const rival = results.byColumn.get(column);
+      const lead = rival ? entry.rollouts.scored - rival.rollouts.scored : 1;
+      if (lead > 0 || (lead === 0 && rival && entry.setupHash < rival.setupHash)) results.byColumn.set(column, entry);
+    }
+  }
+
+  const rows = withDifferences([...agents.values()]).map((results) => rowOf(results, columns));
+  rows.sort(
+    (a, b) => a.missing.length - b.missing.length || (b.mean ?? 0) - (a.mean ?? 0) || a.model.localeCompare(b.model),
+  );
+  return { collection: describeCollection(caller, stored), columns, rows };
+}
+
+function rowOf({ byColumn, setupHash, ...setup }: AgentResults, columns: CollectionBoard['columns']): CollectionRow {
+  const missing = columns.filter((_, column) => !byColumn.has(column)).map(({ environment }) => environment);
+  const average = missing.length === 0 ? averageRates([...byColumn.values()]) : null;
+  return {
+    ...setup,
+    agentHash: setupHash,
+    cells: columns.map((_, column) => {
+      const entry = byColumn.get(column);
+      if (!entry) return null;
+      const { passRate, interval, rank, runs } = entry;
+      return { passRate, interval, rank, runIds: runs.map(({ id }) => id) };
+    }),
+    mean: average?.passRate ?? null,
+    interval: average?.interval ?? null,
+    missing,
+  };
+}

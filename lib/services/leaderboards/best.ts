@@ -1,0 +1,50 @@
+// The top of each version's default board, from the runs' stored figures alone: no rollout is read.
+import { db } from '@/lib/infra/db';
+import { runFigures } from '../runs/figures';
+import { ELIGIBILITY_COLUMNS, unrankedReasons } from './eligibility';
+import { splitOf } from './splits';
+
+export interface BestScore {
+  model: string;
+  passRate: number;
+}
+
+/** Keyed by version id. Only public, ranked runs of a model count; a version with none is absent. */
+export async function bestScores(versionIds: string[]): Promise<Map<string, BestScore>> {
+  const versions = await db().version.findMany({
+    where: { id: { in: versionIds } },
+    select: { id: true, splits: true },
+  });
+  const splits = new Map(versions.map((version) => [version.id, splitOf(version)]));
+  const runs = await db().run.findMany({
+    where: {
+      OR: [...splits].map(([versionId, split]) => ({ versionId, split: split.name })),
+      visibility: 'public',
+      origin: 'hosted',
+      status: 'completed',
+      selection: 'all',
+    },
+    select: { ...ELIGIBILITY_COLUMNS, id: true, versionId: true, setupHash: true, model: true },
+    orderBy: { model: 'asc' },
+  });
+  const figures = await runFigures(runs.map(({ id }) => id));
+
+  // A ranked hosted run tries every task equally often, so passes over rollouts is the mean of per-task rates.
+  const pools = new Map<string, { versionId: string; model: string; passed: number; scored: number }>();
+  for (const run of runs) {
+    const own = figures.get(run.id);
+    if (!own || unrankedReasons(run, own, splits.get(run.versionId)?.tasks ?? Infinity).length > 0) continue;
+    const key = `${run.versionId} ${run.setupHash}`;
+    const pool = pools.get(key) ?? { versionId: run.versionId, model: run.model, passed: 0, scored: 0 };
+    pool.passed += own.rollouts.passed;
+    pool.scored += own.rollouts.scored;
+    pools.set(key, pool);
+  }
+
+  const best = new Map<string, BestScore>();
+  for (const { versionId, model, passed, scored } of pools.values()) {
+    const passRate = passed / scored;
+    if (passRate > (best.get(versionId)?.passRate ?? -1)) best.set(versionId, { model, passRate });
+  }
+  return best;
+}

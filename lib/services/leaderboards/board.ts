@@ -1,0 +1,53 @@
+import type { Leaderboard } from '@/lib/core/api/leaderboards';
+import type { Caller } from '@/lib/core/caller';
+import type { Ref } from '@/lib/core/names';
+import { db } from '@/lib/infra/db';
+import { pickSplit, resolveVersion } from '../registry/resolve';
+import { runFigures } from '../runs/figures';
+import { runsOnBoards } from './eligibility';
+import { pageOf, type PageQuery } from './paging';
+import { rankBoard } from './ranking';
+import { withDifferences } from './setups';
+import { describeUnranked } from './unranked';
+
+export async function readLeaderboard(
+  caller: Caller,
+  ref: Ref,
+  query: PageQuery & { split?: string | undefined } = { limit: 100 },
+): Promise<Leaderboard> {
+  const version = await resolveVersion(caller, ref);
+  const { name: split, tasks } = pickSplit(version, query.split);
+  const { entries, uploads, baselines, runs, verified } = await rankBoard(caller, {
+    versionId: version.id,
+    split,
+    tasks,
+  });
+
+  const leftOut = runs.filter(({ reasons }) => reasons.length > 0);
+  const { page, nextCursor } = pageOf(leftOut, query);
+  const figures = await runFigures(page.map(({ id }) => id));
+  const unranked = page.flatMap((run) => {
+    const own = figures.get(run.id);
+    return own ? [describeUnranked(run, own, tasks, verified)] : [];
+  });
+
+  return {
+    ref: version.ref,
+    split,
+    tasks,
+    splits: version.splits.map(({ name }) => name),
+    resultsOnly: version.environment.resultsOnly,
+    entries,
+    uploads,
+    baselines,
+    unranked: withDifferences(unranked, [...entries, ...uploads, ...baselines]),
+    unrankedCount: leftOut.length,
+    ownPrivateRuns: await countOwnPrivateRuns(caller, version.id, split),
+    nextCursor,
+  };
+}
+
+async function countOwnPrivateRuns(caller: Caller, versionId: string, split: string): Promise<number> {
+  if (caller.kind !== 'user') return 0;
+  return db().run.count({ where: { versionId, split, ownerId: caller.namespaceId, NOT: runsOnBoards(caller) } });
+}

@@ -1,0 +1,112 @@
+// Models across environments. A name only gathers setups: each still stands on its own board, and nothing is averaged.
+import { sourceSchema, type BoardModel, type Source, type Standing } from '@/lib/core/api/leaderboards';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { formatRef } from '@/lib/core/names';
+import { setupSchema } from '@/lib/core/setup';
+import { storableText } from '@/lib/core/text';
+import { db, type Prisma } from '@/lib/infra/db';
+import { verifiedEndpoints } from '../models/endpoints';
+import { runsOnBoards } from './eligibility';
+import { pageOf, type PageQuery } from './paging';
+import { rankBoard } from './ranking';
+import { sourceOf } from './setups';
+import { splitOf } from './splits';
+
+function modelRuns(caller: Caller): Prisma.RunWhereInput {
+  return { origin: { not: 'baseline' }, ...runsOnBoards(caller) };
+}
+
+/** Those run in the most environments first. */
+export async function listModelsOnBoards(
+  caller: Caller,
+  query: PageQuery & { q?: string | undefined },
+): Promise<{ models: BoardModel[]; nextCursor: string | null }> {
+  const [groups, verified] = await Promise.all([
+    db().run.groupBy({
+      by: ['model', 'versionId', 'setup'],
+      where: modelRuns(caller),
+      _count: true,
+      _max: { createdAt: true },
+    }),
+    verifiedEndpoints(),
+  ]);
+  const versions = await db().version.findMany({
+    where: { runs: { some: modelRuns(caller) } },
+    select: { id: true, environmentId: true },
+  });
+  const environmentOf = new Map(versions.map(({ id, environmentId }) => [id, environmentId]));
+
+  const wanted = query.q?.trim().toLowerCase() ?? '';
+  const found = new Map<string, { sources: Set<Source>; environments: Set<string>; runs: number; last: number }>();
+  for (const { model, versionId, setup, _count, _max } of groups) {
+    if (!model.toLowerCase().includes(wanted)) continue;
+    const tally = found.get(model) ?? { sources: new Set(), environments: new Set(), runs: 0, last: 0 };
+    tally.sources.add(sourceOf(setupSchema.parse(setup).agent, verified));
+    tally.environments.add(environmentOf.get(versionId) ?? versionId);
+    tally.runs += _count;
+    tally.last = Math.max(tally.last, _max.createdAt?.getTime() ?? 0);
+    found.set(model, tally);
+  }
+  const models = [...found].map(([model, { sources, environments, runs, last }]) => ({
+    model,
+    sources: sourceSchema.options.filter((source) => sources.has(source)),
+    environments: environments.size,
+    runs,
+    lastRunAt: new Date(last).toISOString(),
+  }));
+  models.sort((a, b) => b.environments - a.environments || a.model.localeCompare(b.model));
+  const { page, nextCursor } = pageOf(models, query);
+  return { models: page, nextCursor };
+}
+
+/** By environment, and its newest version first. */
+export async function readStandings(
+  caller: Caller,
+  query: PageQuery & { model: string },
+): Promise<{ model: string; standings: Standing[]; nextCursor: string | null }> {
+  const model = storableText(query.model);
+  const where = { model, ...modelRuns(caller) };
+  const [boards, versions] = await Promise.all([
+    db().run.groupBy({ by: ['versionId', 'split'], where, orderBy: { split: 'asc' } }),
+    db().version.findMany({
+      where: { runs: { some: where } },
+      select: {
+        id: true,
+        version: true,
+        splits: true,
+        environment: { select: { name: true, latestVersionId: true, namespace: { select: { name: true } } } },
+      },
+      orderBy: [{ environment: { name: 'asc' } }, { environmentId: 'asc' }, { createdAt: 'desc' }],
+    }),
+  ]);
+  if (boards.length === 0) {
+    throw new HubError(
+      'not_found',
+      `No leaderboard has a run of "${model}". Check the name against the list of models.`,
+    );
+  }
+  const ordered = versions.flatMap((version) =>
+    boards.filter(({ versionId }) => versionId === version.id).map(({ split }) => ({ version, split })),
+  );
+
+  const { page, nextCursor } = pageOf(ordered, query);
+  const standings: Standing[] = [];
+  for (const { version, split } of page) {
+    const { environment } = version;
+    const { tasks } = splitOf(version, split);
+    const { entries, uploads, runs } = await rankBoard(caller, { versionId: version.id, split, tasks });
+    standings.push({
+      ref: formatRef({ owner: environment.namespace.name, name: environment.name, version: version.version }),
+      latest: environment.latestVersionId === version.id,
+      split,
+      tasks,
+      entries: [entries, uploads].flatMap((field) =>
+        field.filter((entry) => entry.model === model).map((entry) => ({ ...entry, of: field.length })),
+      ),
+      unrankedRuns: runs.filter((run) => run.model === model && run.origin !== 'baseline' && run.reasons.length > 0)
+        .length,
+    });
+  }
+  return { model, standings, nextCursor };
+}

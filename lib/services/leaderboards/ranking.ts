@@ -1,0 +1,136 @@
+// One version's and split's runs, sorted into ranked setups and the rest. The caller's access to the version is already decided.
+import type { Entry, UnrankedReason } from '@/lib/core/api/leaderboards';
+import type { Caller } from '@/lib/core/caller';
+import type { Figures } from '@/lib/core/figures';
+import { setupSchema, type Setup } from '@/lib/core/setup';
+import { db, type Prisma, type Row } from '@/lib/infra/db';
+import { ROUNDING } from '@/lib/stats/clusters';
+import { costFrontier } from '@/lib/stats/frontier';
+import { verifiedEndpoints } from '../models/endpoints';
+import { runFigures } from '../runs/figures';
+import { ELIGIBILITY_COLUMNS, runsOnBoards, unrankedReasons } from './eligibility';
+import { poolRuns, rankPools, type BoardKey } from './pools';
+import { describeSetup, withDifferences } from './setups';
+
+const RUN_COLUMNS = {
+  ...ELIGIBILITY_COLUMNS,
+  id: true,
+  revision: true,
+  setup: true,
+  setupHash: true,
+  model: true,
+  createdAt: true,
+  owner: { select: { name: true } },
+} as const;
+
+export type BoardRun = Omit<Prisma.RunGetPayload<{ select: typeof RUN_COLUMNS }>, 'setup'> & {
+  setup: Setup;
+  reasons: UnrankedReason[];
+};
+
+export interface Ranking {
+  entries: Entry[];
+  uploads: Entry[];
+  baselines: Entry[];
+  /** Every run on the board, ranked or not, newest first. */
+  runs: BoardRun[];
+  verified: ReadonlySet<string>;
+}
+
+interface SetupRuns {
+  newest: BoardRun;
+  ranked: (BoardRun & { figures: Figures })[];
+  cancelledRuns: number;
+  incompleteRuns: number;
+}
+
+const UNFINISHED: readonly UnrankedReason[] = ['running', 'paused', 'incomplete', 'missing_tasks'];
+
+export async function rankBoard(caller: Caller, board: BoardKey): Promise<Ranking> {
+  const [rows, verified] = await Promise.all([
+    db().run.findMany({
+      where: { versionId: board.versionId, split: board.split, ...runsOnBoards(caller) },
+      select: RUN_COLUMNS,
+      orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+    }),
+    verifiedEndpoints(),
+  ]);
+  const figures = await runFigures(rows.filter(({ status }) => status === 'completed').map(({ id }) => id));
+  const runs = rows.map((row) => ({
+    ...row,
+    setup: setupSchema.parse(row.setup),
+    reasons: unrankedReasons(row, figures.get(row.id), board.tasks),
+  }));
+
+  const setups = new Map<string, SetupRuns>();
+  for (const run of runs) {
+    const setup = setups.get(run.setupHash) ?? { newest: run, ranked: [], cancelledRuns: 0, incompleteRuns: 0 };
+    setups.set(run.setupHash, setup);
+    const own = figures.get(run.id);
+    if (own && run.reasons.length === 0) setup.ranked.push({ ...run, figures: own });
+    else if (run.status === 'cancelled') setup.cancelledRuns++;
+    else if (run.reasons.some((reason) => UNFINISHED.includes(reason))) setup.incompleteRuns++;
+  }
+
+  const everySetup = [...setups.values()].map(({ newest }) => describeSetup(newest, verified));
+  const field = async (origin: Row.RunOrigin): Promise<Entry[]> => {
+    const members = [...setups.values()].filter(({ newest, ranked }) => newest.origin === origin && ranked.length > 0);
+    const pools = members.map(({ ranked }) => ranked);
+    const ranks = origin === 'baseline' ? [] : await rankPools(board, pools);
+    const entries: Entry[] = [];
+    for (const [index, setup] of members.entries()) {
+      const entry = await entryOf(board, setup, verified);
+      if (entry) entries.push({ ...entry, rank: ranks[index] ?? null });
+    }
+    return withDifferences(origin === 'baseline' ? entries : withFrontier(entries), everySetup).sort(byScore);
+  };
+  const [entries, uploads, baselines] = await Promise.all([field('hosted'), field('upload'), field('baseline')]);
+  return { entries, uploads, baselines, runs, verified };
+}
+
+function byScore(a: Entry, b: Entry): number {
+  if (Math.abs(a.passRate - b.passRate) > ROUNDING) return b.passRate - a.passRate;
+  return (a.rank ?? 0) - (b.rank ?? 0) || a.model.localeCompare(b.model) || a.setupHash.localeCompare(b.setupHash);
+}
+
+function withFrontier(entries: Entry[]): Entry[] {
+  const points = entries.map((entry) => ({ entry, score: entry.passRate, cost: entry.costPerTask }));
+  const frontier = new Set(costFrontier(points).map(({ entry }) => entry));
+  return entries.map((entry) => ({ ...entry, frontier: frontier.has(entry) }));
+}
+
+/** Null if the runs were deleted while the board was being read. */
+async function entryOf(board: BoardKey, setup: SetupRuns, verified: ReadonlySet<string>): Promise<Entry | null> {
+  const { newest, ranked, cancelledRuns, incompleteRuns } = setup;
+  const { passRate, meanReward, standardError, interval, trials } = await poolRuns(board, ranked);
+  if (passRate === null || meanReward === null || interval === null) return null;
+
+  const total = (value: (figures: Figures) => number): number =>
+    ranked.reduce((sum, run) => sum + value(run.figures), 0);
+  const tokensOf = ({ tokens }: Figures): number => tokens.input + tokens.output;
+  const scored = total(({ rollouts }) => rollouts.scored);
+  // A run that reports neither tokens nor cost was not metered, which is not the same as free.
+  const priced = ranked.every(({ figures }) => figures.costUsd !== null && figures.costUsd + tokensOf(figures) > 0);
+  const metered = ranked.every(({ figures }) => tokensOf(figures) > 0);
+  return {
+    ...describeSetup(newest, verified),
+    rank: null,
+    passRate,
+    meanReward,
+    standardError,
+    interval,
+    trials,
+    rollouts: { total: scored, scored, passed: total(({ rollouts }) => rollouts.passed) },
+    costPerTask: priced ? total(({ costUsd }) => costUsd ?? 0) / scored : null,
+    tokensPerTask: metered ? total(tokensOf) / scored : null,
+    frontier: false,
+    runs: ranked.map(({ id, owner, figures, createdAt }) => ({
+      id,
+      owner: owner.name,
+      passRate: figures.passRate,
+      createdAt: createdAt.toISOString(),
+    })),
+    cancelledRuns,
+    incompleteRuns,
+  };
+}

@@ -1,0 +1,72 @@
+// How a board describes a setup. Of an endpoint it shows the host alone, since a path or a query can hold a secret.
+import type { BoardSetup, Source } from '@/lib/core/api/leaderboards';
+import type { Endpoint } from '@/lib/core/model';
+import type { Agent, Setup } from '@/lib/core/setup';
+
+const SETTING_NAMES: Record<string, string> = {
+  topP: 'top-p',
+  maxTokens: 'max tokens',
+  reasoningEffort: 'reasoning effort',
+  turns: 'turn limit',
+  seconds: 'time limit (s)',
+  tokens: 'token limit',
+  commandSeconds: 'command limit (s)',
+};
+
+function hostOf({ baseUrl }: Endpoint): string {
+  return URL.canParse(baseUrl) ? new URL(baseUrl).host : 'unknown host';
+}
+
+export function sourceOf(agent: Agent, verified: ReadonlySet<string>): Source {
+  if (agent.kind !== 'model') return agent.kind;
+  return verified.has(agent.baseUrl) ? 'verified' : 'custom';
+}
+
+/** Without its differences, which depend on its neighbours: see `withDifferences`. */
+export function describeSetup(
+  { setup, setupHash, model }: { setup: Setup; setupHash: string; model: string },
+  verified: ReadonlySet<string>,
+): BoardSetup {
+  const { agent, limits, judge } = setup;
+  const values = {
+    ...(agent.kind === 'model' && agent.sampling),
+    ...limits,
+    ...(judge && { judge: `${judge.model} at ${hostOf(judge)}` }),
+  };
+  return {
+    setupHash,
+    model,
+    source: sourceOf(agent, verified),
+    host: agent.kind === 'model' ? hostOf(agent) : null,
+    uploader: agent.kind === 'upload' ? agent.uploader : null,
+    settings: Object.fromEntries(Object.entries(values).map(([key, value]) => [SETTING_NAMES[key] ?? key, `${value}`])),
+    differences: [],
+  };
+}
+
+/** Names the settings in which each setup differs from its namesakes, or its hash where only the hidden path does. */
+export function withDifferences<Row extends BoardSetup>(rows: Row[], others: BoardSetup[] = []): Row[] {
+  const namesakes = new Map<string, Map<string, BoardSetup>>();
+  for (const setup of [...rows, ...others]) {
+    namesakes.set(
+      setup.model,
+      (namesakes.get(setup.model) ?? new Map<string, BoardSetup>()).set(setup.setupHash, setup),
+    );
+  }
+  return rows.map((row) => {
+    const rivals = [...(namesakes.get(row.model)?.values() ?? [])].filter((other) => other.setupHash !== row.setupHash);
+    // An upload's settings are unknown, not default, so only setups that the hub ran are set side by side.
+    const hosted = row.host === null ? [] : rivals.filter(({ host }) => host !== null);
+    const names = [...new Set([row, ...hosted].flatMap(({ settings }) => Object.keys(settings)))].sort();
+    const differences = names
+      .filter((name) => hosted.some(({ settings }) => settings[name] !== row.settings[name]))
+      .map((name) => (name in row.settings ? `${name} ${row.settings[name]}` : `default ${name}`));
+    const looksTheSame = (other: BoardSetup): boolean =>
+      other.source === row.source &&
+      other.host === row.host &&
+      other.uploader === row.uploader &&
+      names.every((name) => other.settings[name] === row.settings[name]);
+    if (rivals.some(looksTheSame)) differences.push(`setup ${row.setupHash.replace(/^\w+:/, '').slice(0, 8)}`);
+    return { ...row, differences };
+  });
+}
