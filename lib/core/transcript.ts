@@ -65,6 +65,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('message'),
     message: messageSchema,
+    given: z.literal(true).optional().describe("Part of the prompt, and so not the agent's work, whatever its role."),
     ms: z.int().optional().describe("The agent's time that went into it."),
   }),
   z.object({
@@ -85,4 +86,15 @@ export type TranscriptEvent = z.infer<typeof eventSchema>;
 
 export function messagesOf(events: readonly TranscriptEvent[]): Message[] {
   return events.flatMap((event) => (event.type === 'message' ? [event.message] : []));
+}
+
+/** The agent's own replies, without the examples that a prompt may hold. */
+export function repliesOf(events: readonly TranscriptEvent[]): AssistantMessage[] {
+  return events.flatMap((event) =>
+    event.type === 'message' && !event.given && event.message.role === 'assistant' ? [event.message] : [],
+  );
+}
+
+export function stopReasonOf(events: readonly TranscriptEvent[]): StopReason | null {
+  return events.findLast((event) => event.type === 'stop')?.reason ?? null;
 }

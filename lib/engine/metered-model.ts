@@ -1,0 +1,114 @@
+// A model as the engine calls it: every call is reserved, billed and recorded, and passing faults are retried.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { costOf, ModelError, type ModelClient, type ModelReply, type ModelRequest, type Price } from '@/lib/core/model';
+import { RolloutError, RunPause } from '@/lib/core/outcome';
+import type { ModelRole } from '@/lib/core/transcript';
+import type { Journal } from './journal';
+
+const TRIES = 6;
+/** A provider that says when to come back is worth more patience. */
+const TRIES_WHEN_TOLD_TO_WAIT = 12;
+const LONGEST_WAIT_MS = 15 * 60_000;
+/** What a chat template and tool instructions can add to a request. */
+const TEMPLATE_TOKENS = 512;
+
+export interface Budget {
+  /** Holds this much for the next call, waiting for room if need be. Throws a RunPause when there will be none. */
+  reserve(usd: number): Promise<void>;
+  /** Lets go of the hold. Null: the call may have been billed without our learning how much. */
+  settle(costUsd: number | null): void;
+}
+
+export interface MeterOptions {
+  client: ModelClient;
+  role: ModelRole;
+  price: Price | null;
+  budget: Budget | null;
+  journal: Journal;
+  /** The first wait after a failure. It doubles each time. */
+  backoffMs: number;
+  /** Told why the call waits, and null once it goes on. */
+  onWait(reason: string | null): void;
+  signal: AbortSignal;
+}
+
+/** The cases other than a reply are the agent's own doing, and so are scored. */
+export type CallResult =
+  ({ kind: 'reply'; ms: number } & ModelReply) | { kind: 'time_limit' | 'context_limit' | 'refused' };
+
+/** Throws a RolloutError when retries run out, and a RunPause on a fault that only the owner can mend. */
+export type MeteredModel = (request: ModelRequest, msLeft: number) => Promise<CallResult>;
+
+/** No tokenizer makes more tokens than bytes. */
+export function worstCaseCost({ messages, tools, sampling }: ModelRequest, price: Price): number {
+  const inputTokens = Buffer.byteLength(JSON.stringify([messages, tools])) + TEMPLATE_TOKENS;
+  return costOf({ inputTokens, cachedTokens: 0, outputTokens: sampling.maxTokens ?? 0 }, price);
+}
+
+async function callOnce(options: MeterOptions, request: ModelRequest, msLeft: number): Promise<CallResult> {
+  const { client, role, price, budget, journal, signal } = options;
+  if (price) await budget?.reserve(worstCaseCost(request, price));
+  signal.throwIfAborted();
+
+  const call = new AbortController();
+  const passOn = (): void => call.abort(signal.reason);
+  signal.addEventListener('abort', passOn);
+  const timer = Number.isFinite(msLeft) ? setTimeout(() => call.abort(), msLeft) : undefined;
+  const started = performance.now();
+  try {
+    const reply = await client.complete(request, call.signal);
+    const costUsd = reply.usage && price && costOf(reply.usage, price);
+    journal.append({ type: 'call', role, usage: reply.usage, costUsd });
+    budget?.settle(costUsd);
+    return { kind: 'reply', ...reply, ms: performance.now() - started };
+  } catch (error) {
+    const failure = error instanceof ModelError && !call.signal.aborted ? error.failure : null;
+    budget?.settle(failure === null || (failure.kind === 'transient' && failure.maybeBilled) ? null : 0);
+    signal.throwIfAborted();
+    if (call.signal.aborted) return { kind: 'time_limit' };
+    if (failure?.kind === 'context') return { kind: 'context_limit' };
+    if (failure?.kind === 'refused') return { kind: 'refused' };
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', passOn);
+  }
+}
+
+/** Gives the wait before the next try, or throws what the failure comes to. */
+function waitAfter(error: ModelError, tries: number, { role, backoffMs }: MeterOptions): number {
+  const { failure } = error;
+  const cause = role === 'judge' ? `The judge failed. ${error.message}` : error.message;
+  if (failure.kind === 'fatal') throw new RunPause(failure.reason, cause);
+  const toldMs = failure.kind === 'transient' ? failure.retryAfterMs : null;
+  if (toldMs !== null && toldMs > LONGEST_WAIT_MS) {
+    throw new RunPause(
+      'quota_spent',
+      `The provider asks for a wait of ${Math.ceil(toldMs / 60_000)} minutes. ${cause}`,
+    );
+  }
+  if (tries >= (toldMs === null ? TRIES : TRIES_WHEN_TOLD_TO_WAIT)) {
+    throw new RolloutError(role === 'judge' ? 'environment' : 'provider', `${cause} (tried ${tries} times)`);
+  }
+  // Jitter keeps rollouts that failed together from coming back together.
+  const backoff = backoffMs * 2 ** (Math.min(tries, TRIES - 1) - 1) * (0.5 + Math.random() / 2);
+  return Math.ceil(toldMs === null ? backoff : toldMs + backoff / 4);
+}
+
+export function meteredModel(options: MeterOptions): MeteredModel {
+  const { role, journal, onWait, signal } = options;
+  return async (request, msLeft) => {
+    for (let tries = 1; ; tries += 1) {
+      try {
+        return await callOnce(options, request, msLeft);
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        const waitMs = waitAfter(error, tries, options);
+        journal.append({ type: 'retry', role, cause: error.message, waitMs });
+        onWait(`Waiting to call the ${role === 'judge' ? 'judge' : 'model'} again. ${error.message}`);
+        await sleep(waitMs, undefined, { signal });
+        onWait(null);
+      }
+    }
+  };
+}
