@@ -7,7 +7,7 @@ const LAYERS = {
   'lib/infra': ['lib/core', 'lib/stats'],
   'lib/adapters': ['lib/core', 'lib/stats', 'lib/formats', 'lib/engine', 'lib/infra'],
   'lib/live': ['lib/core', 'lib/stats', 'lib/formats', 'lib/engine', 'lib/infra'],
-  'lib/services': ['lib/core', 'lib/stats', 'lib/formats', 'lib/engine', 'lib/infra'],
+  'lib/services': ['lib/core', 'lib/stats', 'lib/formats', 'lib/engine', 'lib/infra', 'lib/adapters/models'],
   'lib/http': ['lib/core', 'lib/stats', 'lib/formats', 'lib/infra', 'lib/services'],
   components: ['lib/core', 'lib/stats'],
   app: ['lib/core', 'lib/stats', 'lib/infra', 'lib/services', 'lib/http', 'components'],

@@ -1,0 +1,34 @@
+import { defineConfig } from 'vitest/config';
+
+// Generous, because they only bound a hang: no test is timed.
+const patience = { testTimeout: 120_000, hookTimeout: 180_000 };
+
+export default defineConfig({
+  resolve: { alias: { '@': import.meta.dirname } },
+  test: {
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], ...patience } },
+      {
+        extends: true,
+        test: {
+          name: 'integration',
+          include: ['tests/integration/**/*.test.ts'],
+          globalSetup: 'tests/support/global-setup.ts',
+          expect: { poll: { timeout: 60_000, interval: 50 } },
+          ...patience,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'interop',
+          include: ['tests/interop/**/*.test.ts'],
+          fileParallelism: false,
+          expect: { poll: { timeout: 180_000, interval: 100 } },
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+        },
+      },
+    ],
+  },
+});
