@@ -1,0 +1,38 @@
+// Anthropic's messages.
+import Anthropic from '@anthropic-ai/sdk';
+import type { Endpoint, ModelClient } from '@/lib/core/model';
+import { readMessage } from './anthropic-reply';
+import { messageRequest } from './anthropic-request';
+import { diagnoseBrokenReply, diagnoseRefusal } from './failures';
+import type { Transport } from './transport';
+import { isObject, readJson } from './wire';
+
+/** The SDK's own version of the API refuses temperature and top_p. This is the last that takes them. */
+const SAMPLING_VERSION = { 'anthropic-version': '2023-06-01' };
+
+export function anthropicClient({ baseUrl, model }: Endpoint, transport: Transport): ModelClient {
+  // Giving a timeout also lifts the SDK's refusal of a large max_tokens without streaming.
+  const sdk = new Anthropic({
+    ...transport.sdkOptions,
+    baseURL: baseUrl.replace(/\/v1\/?$/, ''),
+    webhookKey: null,
+    openTelemetry: false,
+  });
+
+  return {
+    async complete(request, signal) {
+      const params = messageRequest(model, request);
+      const headers = 'temperature' in params || 'top_p' in params ? SAMPLING_VERSION : undefined;
+      const reply = await transport.exchange(signal, (call) =>
+        sdk.messages.create(params, { signal: call, headers }).asResponse(),
+      );
+      const body = readJson(reply.text);
+      if (reply.status >= 300 || (isObject(body) && body.error)) {
+        throw transport.error(diagnoseRefusal(reply, body, { ...request.sampling, maxTokens: params.max_tokens }));
+      }
+      const message = readMessage(body, reply.text);
+      if (message) return message;
+      throw transport.error(diagnoseBrokenReply(reply, body));
+    },
+  };
+}

@@ -1,0 +1,155 @@
+// Reads a chat completion leniently, since compatible servers leave out or retype most of its fields.
+import { z } from 'zod';
+import type { ModelReply } from '@/lib/core/model';
+import type { AssistantMessage, Usage } from '@/lib/core/transcript';
+import { isObject, tokenCount, withDistinctIds } from './wire';
+
+const text = z.string().optional().catch(undefined);
+const optionalText = z.string().nullish();
+
+const partSchema = z.object({
+  type: text,
+  text,
+  refusal: text,
+  thinking: z.union([z.string(), z.array(z.object({ text }))]).nullish(),
+});
+
+const messageSchema = z.object({
+  content: z.union([z.string(), z.array(partSchema)]).nullish(),
+  refusal: optionalText,
+  reasoning_content: z.unknown().optional(),
+  reasoning: z.unknown().optional(),
+  /** OpenRouter's signed or encrypted thinking. */
+  reasoning_details: z.array(z.looseObject({})).nullish(),
+  /** Gemini's thought signature, here and on calls. */
+  extra_content: z.unknown().optional(),
+  tool_calls: z
+    .array(
+      z.object({
+        id: z.union([z.string(), z.number()]).nullish(),
+        function: z.object({ name: optionalText, arguments: z.unknown().optional() }).nullish(),
+        extra_content: z.unknown().optional(),
+      }),
+    )
+    .nullish(),
+});
+type WireMessage = z.infer<typeof messageSchema>;
+
+const usageSchema = z.object({
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  total_tokens: tokenCount,
+  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).nullish(),
+  prompt_cache_hit_tokens: tokenCount.optional(),
+});
+
+const completionSchema = z.object({
+  choices: z.array(z.object({ message: messageSchema.nullish(), finish_reason: optionalText })),
+  usage: usageSchema.nullish().catch(null),
+});
+
+const extraFields = z.record(z.string(), z.unknown());
+
+/** The providerState of a turn that called tools. */
+export const replayStateSchema = z.object({
+  reasoningField: z.enum(['reasoning_content', 'reasoning']).optional(),
+  fields: extraFields.optional(),
+  calls: z.array(extraFields).optional(),
+});
+type ReplayState = z.infer<typeof replayStateSchema>;
+
+/** The server gave up part-way, so the text so far is not the model's answer. */
+const INTERRUPTED = new Set<unknown>(['error', 'abort', 'insufficient_system_resource']);
+
+/** The part of a successful reply that reports a failure; undefined where there is none. */
+export function errorWithin(body: unknown): unknown {
+  const outer: unknown = Array.isArray(body) ? body[0] : body;
+  if (!isObject(outer)) return undefined;
+  if (outer.error || outer.object === 'error') return outer;
+  const choice: unknown = Array.isArray(outer.choices) ? outer.choices[0] : undefined;
+  if (!isObject(choice)) return undefined;
+  if (choice.error) return choice;
+  return INTERRUPTED.has(choice.finish_reason) ? { error: `finish_reason: ${choice.finish_reason}` } : undefined;
+}
+
+function readUsage(usage: z.infer<typeof usageSchema> | null | undefined): Usage | null {
+  // No prompt is 0 tokens long: a server that says so is not counting.
+  if (!usage?.prompt_tokens) return null;
+  const { prompt_tokens: input, completion_tokens: output, total_tokens: total } = usage;
+  if (output === undefined && total === undefined) return null;
+  const cached = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
+  // Gemini bills thinking as output but counts it only in the total.
+  const outputTokens = Math.max(output ?? 0, (total ?? 0) - input);
+  return { inputTokens: input, cachedTokens: Math.min(cached, input), outputTokens };
+}
+
+function readContent({ content, refusal }: WireMessage): { content: string; thinking: string; refused: boolean } {
+  if (!Array.isArray(content)) return { content: content || refusal || '', thinking: '', refused: Boolean(refusal) };
+  const said = content.map((part) => (part.type === 'reasoning' ? '' : (part.text ?? part.refusal ?? '')));
+  const thought = content.flatMap(({ type, text: words, thinking }) => {
+    if (type === 'reasoning') return words;
+    return Array.isArray(thinking) ? thinking.map((piece) => piece.text) : thinking;
+  });
+  const refused = Boolean(refusal) || content.some(({ type }) => type === 'refusal');
+  return { content: said.join(''), thinking: thought.join(''), refused };
+}
+
+function reasoningFieldOf(wire: WireMessage): ReplayState['reasoningField'] {
+  const given = (['reasoning_content', 'reasoning'] as const).filter((field) => typeof wire[field] === 'string');
+  return given.find((field) => wire[field]) ?? given[0];
+}
+
+function replayState(wire: WireMessage): ReplayState | undefined {
+  const { reasoning_details, extra_content, tool_calls } = wire;
+  const hasDetails = Boolean(reasoning_details?.length);
+  const reasoningField = hasDetails ? undefined : reasoningFieldOf(wire);
+  const fields = { ...(hasDetails && { reasoning_details }), ...(isObject(extra_content) && { extra_content }) };
+  const calls = (tool_calls ?? []).map((call) => (call.extra_content ? { extra_content: call.extra_content } : {}));
+  const state = {
+    ...(reasoningField && { reasoningField }),
+    ...(Object.keys(fields).length > 0 && { fields }),
+    ...(calls.some((call) => call.extra_content) && { calls }),
+  };
+  return Object.keys(state).length > 0 ? state : undefined;
+}
+
+function readReasoning(wire: WireMessage): string {
+  const field = reasoningFieldOf(wire);
+  if (field && wire[field]) return String(wire[field]);
+  const pieces = (wire.reasoning_details ?? []).map((detail) => detail.text ?? detail.summary);
+  return pieces.filter((piece) => typeof piece === 'string').join('\n\n');
+}
+
+function readFinish(reason: string, refused: boolean): AssistantMessage['finish'] {
+  // Gemini appends its own reason: "content_filter: PROHIBITED_CONTENT".
+  if (refused || reason.startsWith('content_filter')) return 'refusal';
+  return ['length', 'max_tokens', 'model_length'].includes(reason) ? 'length' : 'stop';
+}
+
+/** Null where the body holds no message from a model. */
+export function readCompletion(body: unknown): ModelReply | null {
+  const completion = completionSchema.safeParse(body).data;
+  const choice = completion?.choices[0];
+  if (!completion || !choice || (!choice.message && !choice.finish_reason)) return null;
+
+  const wire = choice.message ?? {};
+  const { content, thinking, refused } = readContent(wire);
+  const message: AssistantMessage = {
+    role: 'assistant',
+    content,
+    finish: readFinish(choice.finish_reason?.toLowerCase() ?? '', refused),
+  };
+  const reasoning = readReasoning(wire) || thinking;
+  if (reasoning) message.reasoning = reasoning;
+  if (wire.tool_calls?.length) {
+    const calls = wire.tool_calls.map(({ id, function: called }) => {
+      const written = called?.arguments ?? '';
+      const asText = typeof written === 'string' ? written : JSON.stringify(written);
+      return { id: String(id ?? ''), name: called?.name ?? '', arguments: asText };
+    });
+    message.toolCalls = withDistinctIds(calls);
+    const state = replayState(wire);
+    if (state) message.providerState = state;
+  }
+  return { message, usage: readUsage(completion.usage) };
+}

@@ -1,0 +1,73 @@
+import type {
+  ChatCompletionAssistantMessageParam,
+  ChatCompletionCreateParamsNonStreaming,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
+import type { ModelRequest } from '@/lib/core/model';
+import type { AssistantMessage, Message } from '@/lib/core/transcript';
+import { replayStateSchema } from './openai-reply';
+import { sendableArguments, sendableName, sendableText } from './wire';
+
+export interface Dialect {
+  /** OpenAI's reasoning models refuse the first; some other servers silently ignore the second. */
+  limit: 'max_tokens' | 'max_completion_tokens';
+  effort: 'reasoning_effort' | 'reasoning';
+}
+
+export function dialectAt(baseUrl: string): Dialect {
+  const { hostname } = new URL(baseUrl);
+  const isOpenai = /(?:^|\.)(?:api\.openai|openai\.azure)\.com$/.test(hostname);
+  return {
+    limit: isOpenai ? 'max_completion_tokens' : 'max_tokens',
+    effort: hostname === 'openrouter.ai' ? 'reasoning' : 'reasoning_effort',
+  };
+}
+
+/** Thinking goes back on turns that called tools, in the field it came in: a server that sent none may refuse it. */
+function assistantTurn(message: AssistantMessage): ChatCompletionAssistantMessageParam {
+  const content = sendableText(message.content);
+  if (!message.toolCalls?.length) return { role: 'assistant', content };
+  const { reasoningField, fields, calls } = replayStateSchema.safeParse(message.providerState).data ?? {};
+  return {
+    role: 'assistant',
+    content: content || null,
+    ...(reasoningField && { [reasoningField]: sendableText(message.reasoning ?? '') }),
+    ...fields,
+    tool_calls: message.toolCalls.map((call, index) => ({
+      id: call.id,
+      type: 'function',
+      function: { name: sendableName(call.name), arguments: sendableArguments(call.arguments) },
+      ...calls?.[index],
+    })),
+  };
+}
+
+function turn(message: Message): ChatCompletionMessageParam {
+  if (message.role === 'assistant') return assistantTurn(message);
+  const content = sendableText(message.content);
+  if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content };
+  return { role: message.role, content };
+}
+
+export function completionRequest(
+  model: string,
+  { messages, tools, sampling }: ModelRequest,
+  dialect: Dialect,
+): ChatCompletionCreateParamsNonStreaming {
+  const { temperature, topP, seed, maxTokens, reasoningEffort: effort } = sampling;
+  return {
+    model,
+    messages: messages.map(turn),
+    ...(tools.length > 0 && {
+      tools: tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        function: { name, description, parameters },
+      })),
+    }),
+    temperature,
+    top_p: topP,
+    seed,
+    ...(maxTokens !== undefined && { [dialect.limit]: maxTokens }),
+    ...(effort && (dialect.effort === 'reasoning' ? { reasoning: { effort } } : { reasoning_effort: effort })),
+  };
+}

@@ -1,0 +1,43 @@
+// OpenAI's chat completions, and the many servers that speak them.
+import OpenAI from 'openai';
+import type { Endpoint, ModelClient } from '@/lib/core/model';
+import { diagnoseBrokenReply, diagnoseRefusal } from './failures';
+import { errorWithin, readCompletion } from './openai-reply';
+import { completionRequest, dialectAt } from './openai-request';
+import { transient, type Transport } from './transport';
+import { readJson } from './wire';
+
+export function openaiClient({ baseUrl, model }: Endpoint, transport: Transport): ModelClient {
+  const sdk = new OpenAI({
+    ...transport.sdkOptions,
+    baseURL: baseUrl,
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+  });
+  let dialect = dialectAt(baseUrl);
+
+  return {
+    async complete(request, signal) {
+      const params = completionRequest(model, request, dialect);
+      const reply = await transport.exchange(signal, (call) =>
+        sdk.chat.completions.create(params, { signal: call }).asResponse(),
+      );
+      const body = readJson(reply.text);
+      const error = reply.status >= 300 ? body : errorWithin(body);
+      if (reply.status < 300 && error === undefined) {
+        const completion = readCompletion(body);
+        if (completion) return completion;
+        throw transport.error(diagnoseBrokenReply(reply, body));
+      }
+      // A gateway in front of OpenAI cannot be told from its URL, only from this refusal.
+      if ('max_tokens' in params && /use .{0,2}max_completion_tokens.{0,2} instead/i.test(reply.text)) {
+        dialect = { ...dialect, limit: 'max_completion_tokens' };
+        const summary = 'The endpoint takes max_completion_tokens, which is sent from now on.';
+        throw transport.error({ failure: transient(false, 0), summary });
+      }
+      throw transport.error(diagnoseRefusal(reply, error, request.sampling));
+    },
+  };
+}

@@ -1,0 +1,122 @@
+// Carries the requests that an SDK builds, on undici's `request`, which costs a fraction of the CPU of `fetch`.
+// Replies go around the SDK: its errors drop the parts of a body that tell a rate limit from a spent quota.
+import { errors, type Dispatcher } from 'undici';
+import { messageOf } from '@/lib/core/errors';
+import { ModelError, type ModelFailure } from '@/lib/core/model';
+import { excerpt } from '@/lib/core/text';
+import { isConnectFailure, MAX_REPLY_BYTES } from '@/lib/infra/guarded-http';
+import { withoutKey } from './redact';
+
+export interface HttpReply {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  text: string;
+}
+
+/** A failure, our sentence about it, and the provider's own words. */
+export interface Diagnosis {
+  failure: ModelFailure;
+  summary: string;
+  quote?: string;
+}
+
+export interface Transport {
+  /** Options that both SDKs take. With them, neither retries, logs or looks for credentials. */
+  sdkOptions: { apiKey: string; fetch: typeof fetch; timeout: number; maxRetries: 0; logLevel: 'off' };
+  /** Gives the reply whatever its status. Throws a ModelError where there is none, or the signal's reason. */
+  exchange(signal: AbortSignal, start: (signal: AbortSignal) => Promise<Response>): Promise<HttpReply>;
+  /** The only way that a provider's words reach a user. */
+  error(diagnosis: Diagnosis): ModelError;
+}
+
+interface TransportOptions {
+  baseUrl: string;
+  apiKey: string | null;
+  agent: Dispatcher;
+  timeoutSeconds: number;
+}
+
+/** The SDKs also add headers named in the process environment, which must never reach a user's endpoint. */
+const SDK_HEADERS = ['accept', 'content-type', 'user-agent', 'anthropic-version'];
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** It has no body stream, which would cost more than the request. */
+class Delivery extends Response {
+  constructor(readonly result: HttpReply | Diagnosis) {
+    super();
+  }
+}
+
+export function transient(maybeBilled: boolean, retryAfterMs: number | null = null): ModelFailure {
+  return { kind: 'transient', retryAfterMs, maybeBilled };
+}
+
+export function createTransport({ baseUrl, apiKey, agent, timeoutSeconds }: TransportOptions): Transport {
+  const { origin, host } = new URL(baseUrl);
+
+  function diagnose(error: unknown, timedOut: boolean): Diagnosis {
+    if (isConnectFailure(error)) {
+      return error.code === 'ENVHUB_BLOCKED'
+        ? { failure: { kind: 'fatal', reason: 'endpoint_blocked' }, summary: error.message }
+        : {
+            failure: transient(false),
+            summary: `Cannot connect to ${host} (${error.message}). Check the base URL and that the server is running.`,
+          };
+    }
+    if (timedOut) return { failure: transient(true), summary: `${host} did not answer within ${timeoutSeconds} s.` };
+    if (error instanceof errors.ResponseExceededMaxSizeError) {
+      return { failure: transient(true), summary: `${host} sent a reply of over ${MAX_REPLY_BYTES / 2 ** 20} MB.` };
+    }
+    return { failure: transient(true), summary: `The connection to ${host} was dropped.`, quote: messageOf(error) };
+  }
+
+  async function send(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+    const built = init.headers instanceof Headers ? init.headers : new Headers(init.headers);
+    const headers: Record<string, string> = { 'accept-encoding': 'identity' };
+    for (const name of SDK_HEADERS) {
+      const value = built.get(name);
+      if (value) headers[name] = value;
+    }
+    if (apiKey) headers.authorization = `Bearer ${apiKey}`;
+    const { signal, body } = init;
+    if (typeof url !== 'string' || typeof body !== 'string') throw new TypeError('Expected a URL and a JSON body.');
+    try {
+      const reply = await agent.request({ origin, path: new URL(url).pathname, method: 'POST', headers, body, signal });
+      return new Delivery({ status: reply.statusCode, headers: reply.headers, text: await reply.body.text() });
+    } catch (error) {
+      return new Delivery(diagnose(error, signal?.aborted === true));
+    }
+  }
+
+  function error({ failure, summary, quote }: Diagnosis): ModelError {
+    const said = quote && excerpt(withoutKey(quote, apiKey).replace(/\s+/g, ' ').trim(), 500);
+    return new ModelError(failure, said ? `${summary} It said: ${said}` : summary);
+  }
+
+  async function exchange(signal: AbortSignal, start: (signal: AbortSignal) => Promise<Response>): Promise<HttpReply> {
+    signal.throwIfAborted();
+    if (apiKey && /[^\x20-\x7e]/.test(apiKey)) {
+      const summary = 'The API key holds a line break or a character that is not ASCII. Enter it again.';
+      throw error({ failure: { kind: 'fatal', reason: 'key_refused' }, summary });
+    }
+    // The SDKs leave their listener on a signal, so they get one that dies with the call.
+    const call = new AbortController();
+    const abort = (): void => call.abort();
+    signal.addEventListener('abort', abort);
+    try {
+      const response = await start(call.signal);
+      if (!(response instanceof Delivery)) throw new TypeError('The SDK did not use the transport that it was given.');
+      if ('failure' in response.result) throw error(response.result);
+      return response.result;
+    } catch (thrown) {
+      signal.throwIfAborted();
+      throw thrown;
+    } finally {
+      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  const timeout = Math.min(Math.ceil(timeoutSeconds * 1000), MAX_TIMER_MS);
+  // The key is added in `send`. Given none at all, an SDK would look for the machine's own.
+  return { sdkOptions: { apiKey: 'unused', fetch: send, timeout, maxRetries: 0, logLevel: 'off' }, exchange, error };
+}

@@ -1,0 +1,13 @@
+import type { Price } from './model';
+
+/** A price is shown as it was entered: $0.125 is not $0.13. */
+function dollars(amount: number): string {
+  return amount.toLocaleString('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 });
+}
+
+/** Per million tokens. */
+export function formatPrice(price: Price | null): string {
+  if (!price) return 'unknown';
+  const cached = price.cachedInput === undefined ? '' : `, ${dollars(price.cachedInput)} cached`;
+  return `${dollars(price.input)} in, ${dollars(price.output)} out${cached}`;
+}
