@@ -1,3 +1,177 @@
-import type { Command } from 'commander';
+// Keys are only ever read from a variable: an argument would stay in the shell's history and show in the process list.
+import { Option, type Command } from 'commander';
+import * as api from '@/lib/core/api/models';
+import { HubError } from '@/lib/core/errors';
+import { formatPrice } from '@/lib/core/model-text';
+import { providerSchema, type Price } from '@/lib/core/model';
+import { PRESETS } from '@/lib/core/presets';
+import { call } from '../client';
+import { numberOption } from '../options';
+import { print, table } from '../output';
+import { addEndpointCommands } from './endpoints';
 
-export function addModelCommands(_program: Command): void {}
+interface ConnectionOptions {
+  provider?: string;
+  baseUrl?: string;
+  model?: string;
+  apiKeyEnv?: string;
+}
+
+interface ModelOptions extends ConnectionOptions {
+  label?: string;
+  inputPrice?: number;
+  outputPrice?: number;
+  cachedInputPrice?: number;
+  removeKey?: boolean;
+  removePrice?: boolean;
+}
+
+export function keyFromVariable(name: string): string {
+  const key = process.env[name]?.trim();
+  if (key) return key;
+  // What was given may be the key itself, so only a conventional variable name is repeated.
+  const subject = /^[A-Z_][A-Z0-9_]{0,63}$/.test(name) ? `The variable ${name}` : 'That variable';
+  throw new HubError(
+    'invalid_request',
+    `${subject} is not set. --api-key-env takes the name of a variable that holds the key, not the key itself.`,
+  );
+}
+
+function connectionChanges({ provider, baseUrl, model, apiKeyEnv }: ConnectionOptions): api.ConnectionChanges {
+  const preset = PRESETS.find(({ id }) => id === provider);
+  return {
+    provider: preset?.provider,
+    // "openai" and "anthropic" also name protocols, so a given URL wins over the preset's.
+    baseUrl: baseUrl ?? preset?.baseUrl,
+    model,
+    apiKey: apiKeyEnv === undefined ? undefined : keyFromVariable(apiKeyEnv),
+  };
+}
+
+function connectionOf(options: ConnectionOptions): api.Connection {
+  const { baseUrl, model, ...rest } = connectionChanges(options);
+  if (!model) throw new HubError('invalid_request', 'Name the model with --model.');
+  if (!baseUrl) throw new HubError('invalid_request', 'Say where the model is served, with --provider or --base-url.');
+  return { baseUrl, model, ...rest };
+}
+
+function priceOf({
+  inputPrice: input,
+  outputPrice: output,
+  cachedInputPrice: cachedInput,
+}: ModelOptions): Price | undefined {
+  if (input !== undefined && output !== undefined) return { input, output, cachedInput };
+  if ((input ?? output ?? cachedInput) === undefined) return undefined;
+  throw new HubError('invalid_request', 'A price needs both --input-price and --output-price.');
+}
+
+async function allModels(): Promise<api.ModelList> {
+  // A user can save fewer models than one page holds.
+  return call(api.listModels, { query: { limit: 1000 } });
+}
+
+export async function findModel(labelOrId: string): Promise<api.SavedModel> {
+  const { models } = await allModels();
+  const model = models.find(({ id }) => id === labelOrId) ?? models.find(({ label }) => label === labelOrId);
+  if (model) return model;
+  throw new HubError('not_found', `You have no saved model "${labelOrId}". See yours with: envhub models list`);
+}
+
+function describeModels({ models }: api.ModelList): string {
+  if (models.length === 0) return 'No saved models. Add one with: envhub models add --help';
+  return table(
+    ['ID', 'LABEL', 'MODEL', 'BASE URL', 'KEY', 'PRICE PER MILLION'],
+    models.map(({ id, label, model, baseUrl, verified, hasKey, price }) => [
+      id,
+      label,
+      model,
+      verified ? `${baseUrl} (verified)` : baseUrl,
+      hasKey ? 'saved' : 'none',
+      formatPrice(price),
+    ]),
+  );
+}
+
+function withConnection(command: Command): Command {
+  const presets = PRESETS.map(({ id }) => id);
+  return command
+    .addOption(
+      new Option('--provider <name>', 'sets the protocol, and the base URL unless one is given').choices(presets),
+    )
+    .option('--base-url <url>', 'where the model is served; usually ends in /v1')
+    .option('--model <name>', "the model's name at the endpoint")
+    .option('--api-key-env <variable>', 'the variable that holds the API key');
+}
+
+function withDetails(command: Command): Command {
+  return withConnection(command)
+    .option('--label <text>', "what you call it (default: the model's name)")
+    .option('--input-price <usd>', 'per million input tokens', numberOption)
+    .option('--output-price <usd>', 'per million output tokens', numberOption)
+    .option('--cached-input-price <usd>', 'per million cached input tokens (default: the input price)', numberOption);
+}
+
+/** On a saved model, a protocol's name changes only the protocol: it must not move the model to that company's URL. */
+function changesOf(options: ConnectionOptions): api.ConnectionChanges {
+  const changes = connectionChanges(options);
+  return providerSchema.safeParse(options.provider).success ? { ...changes, baseUrl: options.baseUrl } : changes;
+}
+
+export function addModelCommands(program: Command): void {
+  const models = program.command('models').description('save models, with their keys and prices');
+
+  models
+    .command('list')
+    .description('list your saved models')
+    .action(async (_options: unknown, command: Command) => print(command, await allModels(), describeModels));
+
+  withDetails(models.command('add'))
+    .description('save a model')
+    .action(async (options: ModelOptions, command: Command) => {
+      const body = { ...connectionOf(options), label: options.label, price: priceOf(options) };
+      const saved = await call(api.createModel, { body });
+      print(command, saved, ({ id, label }) => `Saved ${label}. Try it with: envhub models test ${id}`);
+    });
+
+  withDetails(models.command('edit'))
+    .description('change a saved model; a new base URL needs the key again')
+    .argument('<model>', 'its label or id')
+    .addOption(new Option('--remove-key', 'forget the key').conflicts('apiKeyEnv'))
+    .addOption(
+      new Option('--remove-price', 'forget the price').conflicts(['inputPrice', 'outputPrice', 'cachedInputPrice']),
+    )
+    .action(async (labelOrId: string, options: ModelOptions, command: Command) => {
+      const body = {
+        ...changesOf(options),
+        ...(options.removeKey && { apiKey: null }),
+        label: options.label,
+        price: options.removePrice ? null : priceOf(options),
+      };
+      const { id } = await findModel(labelOrId);
+      print(command, await call(api.updateModel, { params: { id }, body }), ({ label }) => `Saved ${label}.`);
+    });
+
+  withConnection(models.command('test'))
+    .description('send one tiny request to a model; exits with 1 if it fails')
+    .argument('[model]', 'the label or id of a saved model; without one, give the options')
+    .action(async (labelOrId: string | undefined, options: ConnectionOptions, command: Command) => {
+      const result = labelOrId
+        ? await call(api.testModel, { params: { id: (await findModel(labelOrId)).id }, body: changesOf(options) })
+        : await call(api.testConnection, { body: connectionOf(options) });
+      print(command, result, (test) =>
+        test.ok ? `Connected. The model answered in ${test.ms} ms: ${JSON.stringify(test.reply)}` : test.message,
+      );
+      if (!result.ok) process.exitCode = 1;
+    });
+
+  models
+    .command('remove')
+    .description('delete a saved model and its key')
+    .argument('<model>', 'its label or id')
+    .action(async (labelOrId: string, _options: unknown, command: Command) => {
+      const { id } = await findModel(labelOrId);
+      print(command, await call(api.deleteModel, { params: { id } }), ({ label }) => `Removed ${label}.`);
+    });
+
+  addEndpointCommands(program);
+}

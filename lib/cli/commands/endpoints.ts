@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import * as api from '@/lib/core/api/models';
+import { call } from '../client';
+import { print, table } from '../output';
+
+async function allEndpoints(): Promise<api.EndpointList> {
+  const endpoints: api.VerifiedEndpoint[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(api.listEndpoints, { query: { cursor } });
+    endpoints.push(...page.endpoints);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return { endpoints, nextCursor: null };
+}
+
+function describeEndpoints({ endpoints }: api.EndpointList): string {
+  if (endpoints.length === 0) return 'No verified endpoints. Add one with: envhub endpoints add URL';
+  return table(
+    ['BASE URL', 'VERIFIED ON'],
+    endpoints.map(({ baseUrl, createdAt }) => [baseUrl, createdAt.slice(0, 10)]),
+  );
+}
+
+export function addEndpointCommands(program: Command): void {
+  const endpoints = program.command('endpoints').description("manage the hub's verified model endpoints (admins)");
+
+  endpoints
+    .command('list')
+    .description('list the verified endpoints')
+    .action(async (_options: unknown, command: Command) => print(command, await allEndpoints(), describeEndpoints));
+
+  endpoints
+    .command('add')
+    .description('trust an endpoint to serve the models it names and to receive hidden splits')
+    .argument('<base-url>')
+    .action(async (baseUrl: string, _options: unknown, command: Command) => {
+      print(command, await call(api.addEndpoint, { body: { baseUrl } }), (added) => `Verified ${added.baseUrl}.`);
+    });
+
+  endpoints
+    .command('remove')
+    .description('stop trusting an endpoint')
+    .argument('<base-url>')
+    .action(async (baseUrl: string, _options: unknown, command: Command) => {
+      const removed = await call(api.removeEndpoint, { query: { baseUrl } });
+      print(command, removed, () => `${removed.baseUrl} is no longer verified.`);
+    });
+}
