@@ -102,6 +102,7 @@ CREATE TABLE "Environment" (
     "name" TEXT NOT NULL,
     "visibility" "Visibility" NOT NULL,
     "resultsOnly" BOOLEAN NOT NULL DEFAULT false,
+    "salt" TEXT NOT NULL,
     "latestVersionId" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
