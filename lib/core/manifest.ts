@@ -38,14 +38,26 @@ const datasetSchema = z.strictObject({
     z.strictObject({
       file: relativePathSchema,
       hidden: z.boolean().default(false).describe('Withholds the split from everyone but maintainers.'),
+      encoding: z.string().optional().describe('Such as windows-1251 or shift_jis. Default: detected.'),
+      delimiter: z.string().length(1).optional().describe('Between the cells of a table. Default: detected.'),
     }),
   ),
 });
 
+const NUMBER = '(?:0|[1-9]\\d{0,14})';
+const LABEL = `(?:${NUMBER}|\\d*[A-Za-z-][0-9A-Za-z-]*)`;
+const NOT_A_VERSION = 'Use a semantic version of three numbers, such as 1.0.0 or 1.1.0-rc.1.';
+
+// Without semver's +build suffix, under which two versions would have no order.
+const versionSchema = z
+  .string(NOT_A_VERSION)
+  .max(64)
+  .regex(new RegExp(`^${NUMBER}\\.${NUMBER}\\.${NUMBER}(?:-${LABEL}(?:\\.${LABEL})*)?$`), NOT_A_VERSION);
+
 export const manifestSchema = z.strictObject({
   format: z.literal(1),
   name: nameSchema,
-  version: z.string().describe('A semantic version, such as 1.0.0.'),
+  version: versionSchema.describe('A semantic version, such as 1.0.0.'),
   description: z.string().max(500).default(''),
   tags: z.array(nameSchema).max(20).default([]),
   license: z.string().max(100).optional(),
@@ -57,4 +69,9 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 export function needsSandbox({ harness, scoring }: Manifest): boolean {
   return harness.tools.length > 0 || scoring.rubric.some(({ type }) => type === 'script');
+}
+
+/** What an author may write, for editors. */
+export function manifestJsonSchema(): Record<string, unknown> {
+  return { ...z.toJSONSchema(manifestSchema, { io: 'input' }), title: MANIFEST_FILE };
 }

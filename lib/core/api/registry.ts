@@ -1,1 +1,242 @@
-export {};
+import { z } from 'zod';
+import { problemSchema } from '../errors';
+import { manifestSchema } from '../manifest';
+import { visibilitySchema } from '../names';
+import { taskSchema } from '../task';
+import { nextCursor, operation, pageQuery, timestamp } from './operation';
+
+const ARCHIVE = 'application/gzip';
+
+const ref = z.string().describe('owner/name@version');
+const digest = z.string().describe('sha256:…, over the list of files.');
+
+export const versionQuery = z.object({
+  version: z.string().max(200).optional().describe('A version or a digest. Default: the latest version.'),
+});
+const splitName = z.string().max(200).optional().describe('Default: `test`, or else the first visible split.');
+
+export const splitSchema = z.object({ name: z.string(), hidden: z.boolean(), tasks: z.int() }).meta({ id: 'Split' });
+export type Split = z.infer<typeof splitSchema>;
+
+export const environmentSummarySchema = z
+  .object({
+    ref,
+    owner: z.string(),
+    name: z.string(),
+    version: z.string(),
+    description: z.string(),
+    tags: z.array(z.string()),
+    license: z.string().nullable(),
+    visibility: visibilitySchema,
+    resultsOnly: z.boolean().describe('Holds imported results, and nothing to run or pull.'),
+    yanked: z.boolean(),
+    taskCount: z.int().describe('Over all splits.'),
+    splits: z.array(splitSchema),
+    tools: z.array(z.string()).describe("The types of the harness's tools. With none it is single-turn."),
+    scorers: z.array(z.string()).describe("The types of the rubric's scorers."),
+    needsSandbox: z.boolean(),
+    best: z.object({ model: z.string(), passRate: z.number() }).nullable().describe('Of public, ranked model runs.'),
+    updatedAt: timestamp,
+  })
+  .meta({ id: 'EnvironmentSummary' });
+export type EnvironmentSummary = z.infer<typeof environmentSummarySchema>;
+
+export const environmentSchema = environmentSummarySchema
+  .extend({
+    digest,
+    harnessHash: z.string(),
+    scoringHash: z.string(),
+    manifest: manifestSchema,
+    readme: z.string().nullable().describe('Markdown, as its publisher wrote it.'),
+    defaultSplit: z.string().nullable(),
+    latestVersion: z.string().nullable().describe('Null when every version is yanked.'),
+    yankReason: z.string().nullable(),
+    maintainer: z.boolean().describe('Whether the caller maintains it.'),
+    publishedAt: timestamp,
+  })
+  .meta({ id: 'Environment' });
+export type Environment = z.infer<typeof environmentSchema>;
+
+export const versionSummarySchema = z
+  .object({
+    ref,
+    version: z.string(),
+    digest,
+    harnessHash: z.string(),
+    scoringHash: z.string(),
+    taskCount: z.int(),
+    splits: z.array(splitSchema),
+    latest: z.boolean(),
+    yanked: z.boolean(),
+    yankReason: z.string().nullable(),
+    publishedAt: timestamp,
+  })
+  .meta({ id: 'Version' });
+export type VersionSummary = z.infer<typeof versionSummarySchema>;
+
+export const listedFileSchema = z
+  .object({
+    path: z.string(),
+    size: z.int(),
+    executable: z.boolean(),
+    hash: z.string().describe("SHA-256 of the bytes. For a hidden file, HMAC-SHA-256 of that under the list's salt."),
+    hidden: z.boolean().describe('It holds a hidden split.'),
+    withheld: z.boolean().describe('The caller may not read it.'),
+  })
+  .meta({ id: 'File' });
+export type ListedFile = z.infer<typeof listedFileSchema>;
+
+const fileListSchema = z.object({
+  ref,
+  digest,
+  salt: z.string().nullable().describe('Given to maintainers, so that they can verify hidden files.'),
+  files: z.array(listedFileSchema),
+});
+export type FileList = z.infer<typeof fileListSchema>;
+
+export const listedTaskSchema = taskSchema
+  .extend({
+    split: z.string(),
+    position: z.int().describe('Its place in the split, from 0.'),
+    group: z.string().nullable(),
+  })
+  .meta({ id: 'Task' });
+export type ListedTask = z.infer<typeof listedTaskSchema>;
+
+export const taskPageSchema = z.object({
+  ref,
+  split: z.string(),
+  total: z.int().describe('Tasks that match, over all pages.'),
+  tasks: z.array(listedTaskSchema),
+  nextCursor,
+});
+export type TaskPage = z.infer<typeof taskPageSchema>;
+
+const publicationSchema = z.object({
+  ref,
+  digest,
+  created: z.boolean().describe('False when this very content was published before.'),
+  visibility: visibilitySchema,
+  splits: z.array(splitSchema),
+  warnings: z.array(problemSchema),
+});
+export type Publication = z.infer<typeof publicationSchema>;
+
+export const listEnvironmentsOp = operation({
+  method: 'GET',
+  path: '/environments',
+  summary: 'List environments, the most recently published first',
+  scope: null,
+  query: pageQuery.extend({
+    q: z.string().max(200).optional().describe('Words to find in the owner, name, description, tags or README.'),
+    owner: z.string().max(200).optional(),
+    tag: z.string().max(200).optional(),
+  }),
+  reply: z.object({ environments: z.array(environmentSummarySchema), total: z.int(), nextCursor }),
+});
+
+export const publishOp = operation({
+  method: 'POST',
+  path: '/environments',
+  summary: "Publish a version from a tar archive of an environment's folder",
+  scope: 'publish',
+  query: z.object({
+    owner: z.string().max(200).optional().describe('Default: the caller.'),
+    visibility: visibilitySchema.optional().describe('Default: public, or what the environment already is.'),
+  }),
+  body: { contentTypes: [ARCHIVE, 'application/x-tar'] },
+  reply: publicationSchema,
+});
+
+export const getEnvironmentOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}',
+  summary: 'Describe an environment at one version',
+  scope: null,
+  query: versionQuery,
+  reply: environmentSchema,
+});
+
+export const setVisibilityOp = operation({
+  method: 'PATCH',
+  path: '/environments/{owner}/{name}',
+  summary: 'Make an environment public or private',
+  scope: 'publish',
+  body: z.strictObject({ visibility: visibilitySchema }),
+  reply: environmentSchema,
+});
+
+export const listVersionsOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/versions',
+  summary: 'List versions, the highest first',
+  scope: null,
+  query: pageQuery,
+  reply: z.object({ versions: z.array(versionSummarySchema), nextCursor }),
+});
+
+export const setYankedOp = operation({
+  method: 'PATCH',
+  path: '/environments/{owner}/{name}/versions/{version}',
+  summary: 'Yank a version, or restore it',
+  scope: 'publish',
+  body: z.strictObject({ yanked: z.boolean(), reason: z.string().max(500).optional() }),
+  reply: versionSummarySchema,
+});
+
+export const listFilesOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/files',
+  summary: "List a version's files with their hashes",
+  scope: null,
+  query: versionQuery,
+  reply: fileListSchema,
+});
+
+export const readFileOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/file',
+  summary: 'Download one file',
+  scope: null,
+  query: versionQuery.extend({ path: z.string().min(1).max(2000) }),
+  reply: { contentTypes: ['application/octet-stream'] },
+});
+
+export const downloadArchiveOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/archive',
+  summary: 'Download the files that the caller may read, as a gzipped tar archive',
+  scope: null,
+  query: versionQuery,
+  reply: { contentTypes: [ARCHIVE] },
+});
+
+export const listTasksOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/tasks',
+  summary: "List a split's tasks in the dataset's order",
+  scope: null,
+  query: pageQuery.extend({
+    ...versionQuery.shape,
+    split: splitName,
+    q: z.string().max(200).optional().describe('Text to find in the id, prompt, answer or metadata.'),
+  }),
+  reply: taskPageSchema,
+});
+
+export const getTaskOp = operation({
+  method: 'GET',
+  path: '/environments/{owner}/{name}/task',
+  summary: 'Get one task by its id',
+  scope: null,
+  query: versionQuery.extend({ id: z.string().min(1).max(2000), split: splitName }),
+  reply: listedTaskSchema,
+});
+
+export const manifestSchemaOp = operation({
+  method: 'GET',
+  path: '/manifest.schema.json',
+  summary: 'The JSON Schema of envhub.yaml',
+  scope: null,
+  reply: z.record(z.string(), z.unknown()),
+});

@@ -1,0 +1,22 @@
+// What one version may hold. docs/environments.md states these.
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  packedBytes: 512 * MB,
+  /** Of the archive, and of each gzipped dataset. */
+  unpackedBytes: 1024 * MB,
+  files: 10_000,
+  manifestBytes: MB,
+  readmeBytes: MB,
+  splits: 100,
+  tasks: 1_000_000,
+  rowCharacters: 8_000_000,
+  nesting: 64,
+  idCharacters: 256,
+  /** Reading stops at this many faults. */
+  problems: 20,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
+}

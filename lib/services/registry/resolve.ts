@@ -1,0 +1,119 @@
+// From a ref to a version. Whatever reads an environment starts here, so visibility is decided once.
+import { z } from 'zod';
+import { splitSchema, type Split } from '@/lib/core/api/registry';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { manifestSchema, type Manifest } from '@/lib/core/manifest';
+import { formatRef, nameSchema, type Ref, type Visibility } from '@/lib/core/names';
+import { excerpt, storableText } from '@/lib/core/text';
+import { db, type Prisma, type Row } from '@/lib/infra/db';
+import { visibleEnvironments } from '../access';
+
+export interface ResolvedVersion {
+  id: string;
+  /** owner/name@version */
+  ref: string;
+  owner: string;
+  name: string;
+  version: string;
+  digest: string;
+  scoringHash: string;
+  manifest: Manifest;
+  splits: Split[];
+  yanked: boolean;
+  environment: { id: string; namespaceId: string; visibility: Visibility; resultsOnly: boolean };
+}
+
+export type OwnedEnvironment = Row.Environment & { namespace: { name: string } };
+export type VersionRow = Omit<Row.Version, 'readme'>;
+
+export const WITH_OWNER = { namespace: { select: { name: true } } } as const;
+
+export function storedSplits(splits: Prisma.JsonValue): Split[] {
+  return z.array(splitSchema).parse(splits);
+}
+
+export function toResolved(environment: OwnedEnvironment, row: VersionRow): ResolvedVersion {
+  const { id, namespaceId, visibility, resultsOnly } = environment;
+  const ref = { owner: environment.namespace.name, name: environment.name, version: row.version };
+  return {
+    ...ref,
+    id: row.id,
+    ref: formatRef(ref),
+    digest: row.digest,
+    scoringHash: row.scoringHash,
+    manifest: manifestSchema.parse(JSON.parse(row.manifest)),
+    splits: storedSplits(row.splits),
+    yanked: row.yankedAt !== null,
+    environment: { id, namespaceId, visibility, resultsOnly },
+  };
+}
+
+export async function findEnvironment(caller: Caller, ref: Ref): Promise<OwnedEnvironment> {
+  const [owner, name] = [ref.owner, ref.name].map((part) => nameSchema.safeParse(part.toLowerCase()).data);
+  const environment =
+    owner &&
+    name &&
+    (await db().environment.findFirst({
+      where: { AND: [{ name, namespace: { name: owner } }, visibleEnvironments(caller)] },
+      include: WITH_OWNER,
+    }));
+  if (environment) return environment;
+  const asked = excerpt(`${ref.owner}/${ref.name}`, 130);
+  throw new HubError('not_found', `There is no environment ${asked}. Check the name, and sign in if it is private.`);
+}
+
+/** `wanted` is a version, a digest, or the first 12 or more digits of one. */
+export async function findVersion(environment: OwnedEnvironment, wanted?: string): Promise<VersionRow> {
+  const name = formatRef({ owner: environment.namespace.name, name: environment.name });
+  let where: Prisma.VersionWhereInput;
+  if (wanted && wanted !== 'latest') {
+    const digits = /^(?:sha256(?::|%3a))?([0-9a-f]{12,64})$/.exec(wanted.toLowerCase())?.[1];
+    where = digits
+      ? { digest: { startsWith: `sha256:${digits}` } }
+      : { version: storableText(wanted.replace(/^v/, '')) };
+  } else if (environment.latestVersionId) {
+    where = { id: environment.latestVersionId };
+  } else {
+    throw new HubError('version_yanked', `Every version of ${name} is yanked. Name one, as in ${name}@VERSION.`);
+  }
+  const row = await db().version.findFirst({
+    where: { ...where, environmentId: environment.id },
+    omit: { readme: true },
+  });
+  if (row) return row;
+  const asked = excerpt(wanted ?? '', 80);
+  throw new HubError('not_found', `${name} has no version ${asked}. \`envhub versions ${name}\` lists them.`);
+}
+
+/** A yanked version is found by its number or digest, and never as the latest. */
+export async function resolveVersion(caller: Caller, ref: Ref): Promise<ResolvedVersion> {
+  const environment = await findEnvironment(caller, ref);
+  return toResolved(environment, await findVersion(environment, ref.version));
+}
+
+/** Checks no access: for a version that a run or a subset already names. */
+export async function loadVersion(versionId: string): Promise<ResolvedVersion> {
+  const row = await db().version.findUnique({
+    where: { id: versionId },
+    omit: { readme: true },
+    include: { environment: { include: WITH_OWNER } },
+  });
+  if (!row) throw new HubError('not_found', 'There is no such version.');
+  return toResolved(row.environment, row);
+}
+
+export function defaultSplit(splits: Split[]): Split | undefined {
+  const visible = splits.filter(({ hidden }) => !hidden);
+  return visible.find(({ name }) => name === 'test') ?? visible[0] ?? splits[0];
+}
+
+export function pickSplit(version: Pick<ResolvedVersion, 'ref' | 'splits'>, name?: string): Split {
+  const split = name ? version.splits.find((candidate) => candidate.name === name) : defaultSplit(version.splits);
+  if (split) return split;
+  const names = version.splits.map((candidate) => candidate.name).join(', ');
+  throw new HubError(
+    'not_found',
+    `${version.ref} has no split "${excerpt(name ?? '', 80)}". Its splits are: ${names}.`,
+  );
+}

@@ -1,0 +1,131 @@
+// Reading tasks. Those of a hidden split, and even whether an id is among them, are for maintainers.
+import type { ListedTask, Split, TaskPage } from '@/lib/core/api/registry';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import type { Ref } from '@/lib/core/names';
+import type { Task } from '@/lib/core/task';
+import { excerpt, storableText } from '@/lib/core/text';
+import { db, Prisma } from '@/lib/infra/db';
+import { seesTasks } from '../access';
+import { badCursor } from './cursor';
+import { storedTask } from './definition';
+import { pickSplit, resolveVersion, type ResolvedVersion } from './resolve';
+
+/** A page of long tasks ends early, whatever its limit. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+export interface TaskQuery {
+  split?: string | undefined;
+  q?: string | undefined;
+  /** Only the tasks at these positions of the split: a band or a subset. */
+  positions?: readonly number[] | undefined;
+  cursor?: string | undefined;
+  limit?: number | undefined;
+}
+
+interface TaskRow {
+  key: string;
+  position: number;
+  group: string | null;
+  data: string;
+  /** Whether a matching task comes after it. */
+  followed: boolean;
+}
+
+function readableSplit(caller: Caller, version: ResolvedVersion, name?: string): Split {
+  const split = pickSplit(version, name);
+  if (seesTasks(caller, version.environment, split)) return split;
+  throw new HubError(
+    'hidden_split',
+    `The split "${split.name}" is hidden. Only maintainers of ${version.ref} read it.`,
+  );
+}
+
+function holdsText(text: string): Prisma.Sql {
+  const inJson = JSON.stringify(text).slice(1, -1);
+  // Without the three names that every task's JSON has, or a search for "answer" would find them all.
+  return Prisma.sql`(strpos(lower(v.key), lower(${storableText(text)})) > 0 OR EXISTS (
+    SELECT 1 FROM "Task" t WHERE t.hash = v."taskHash" AND strpos(
+      lower(replace(replace(replace(t.data, '{"prompt":', ''), ',"answer":', ' '), ',"metadata":', ' ')),
+      lower(${inJson})) > 0))`;
+}
+
+export async function listTasks(caller: Caller, ref: Ref, query: TaskQuery = {}): Promise<TaskPage> {
+  const { cursor, positions, limit = 100 } = query;
+  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
+  const version = await resolveVersion(caller, ref);
+  const split = readableSplit(caller, version, query.split);
+
+  const text = query.q?.trim();
+  const filters = [
+    ...(positions ? [Prisma.sql`v.position = ANY(${[...positions]}::int[])`] : []),
+    ...(text ? [holdsText(text)] : []),
+  ];
+  const where = Prisma.join(
+    [Prisma.sql`v."versionId" = ${version.id} AND v.split = ${split.name}`, ...filters],
+    ' AND ',
+  );
+
+  const rows = await db().$queryRaw<TaskRow[]>`
+    WITH page AS (
+      SELECT v.key, v.position, v."group", v."taskHash" FROM "VersionTask" v
+      WHERE ${where} AND v.position >= ${Number(cursor ?? 0)} ORDER BY v.position LIMIT ${limit + 1}
+    ), sized AS (
+      SELECT page.*, t.data, lead(position) OVER w IS NOT NULL AS followed,
+             sum(octet_length(t.data)) OVER w - octet_length(t.data) AS before
+      FROM page JOIN "Task" t ON t.hash = page."taskHash" WINDOW w AS (ORDER BY position)
+    )
+    SELECT key, position, "group", data, followed FROM sized WHERE before < ${PAGE_BYTES} ORDER BY position LIMIT ${limit}`;
+  const [matches] =
+    filters.length > 0
+      ? await db().$queryRaw<{ count: number }[]>`SELECT count(*)::int AS count FROM "VersionTask" v WHERE ${where}`
+      : [];
+
+  const last = rows.at(-1);
+  return {
+    ref: version.ref,
+    split: split.name,
+    total: matches?.count ?? split.tasks,
+    tasks: rows.map(({ key, data, position, group }) => ({
+      ...storedTask(key, data),
+      split: split.name,
+      position,
+      group,
+    })),
+    nextCursor: last?.followed ? String(last.position + 1) : null,
+  };
+}
+
+interface TaskName {
+  split?: string | undefined;
+  id: string;
+}
+
+/** With no split named, looks in the default split and then in the others that the caller may read. */
+export async function findTask(
+  caller: Caller,
+  version: ResolvedVersion,
+  { split, id }: TaskName,
+): Promise<{ task: Task; split: string; position: number; group: string | null }> {
+  const first = readableSplit(caller, version, split);
+  const others = split
+    ? []
+    : version.splits.filter((one) => one !== first && seesTasks(caller, version.environment, one));
+  for (const { name } of [first, ...others]) {
+    const row = await db().versionTask.findUnique({
+      where: { versionId_split_key: { versionId: version.id, split: name, key: storableText(id) } },
+      include: { task: { select: { data: true } } },
+    });
+    if (row) return { task: storedTask(row.key, row.task.data), split: name, position: row.position, group: row.group };
+  }
+  const place = split ? `The split "${split}" of ${version.ref}` : version.ref;
+  throw new HubError(
+    'not_found',
+    `${place} has no task "${excerpt(id, 200)}". \`envhub tasks ${version.ref}\` lists ids.`,
+  );
+}
+
+export async function getTask(caller: Caller, ref: Ref, name: TaskName): Promise<ListedTask> {
+  const { task, ...place } = await findTask(caller, await resolveVersion(caller, ref), name);
+  return { ...task, ...place };
+}

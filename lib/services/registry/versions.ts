@@ -1,0 +1,80 @@
+// Versions never change and are never reused. Yanking only takes one out of the running for "latest".
+import semver from 'semver';
+import type { VersionSummary } from '@/lib/core/api/registry';
+import type { Caller } from '@/lib/core/caller';
+import { formatRef, type Ref } from '@/lib/core/names';
+import { storableText } from '@/lib/core/text';
+import { db, type Db } from '@/lib/infra/db';
+import { requireMaintainer } from '../access';
+import { badCursor } from './cursor';
+import { findEnvironment, findVersion, storedSplits, type OwnedEnvironment, type VersionRow } from './resolve';
+
+function summarize(environment: OwnedEnvironment, row: Omit<VersionRow, 'manifest'>): VersionSummary {
+  const splits = storedSplits(row.splits);
+  return {
+    ref: formatRef({ owner: environment.namespace.name, name: environment.name, version: row.version }),
+    version: row.version,
+    digest: row.digest,
+    harnessHash: row.harnessHash,
+    scoringHash: row.scoringHash,
+    taskCount: splits.reduce((sum, { tasks }) => sum + tasks, 0),
+    splits,
+    latest: row.id === environment.latestVersionId,
+    yanked: row.yankedAt !== null,
+    yankReason: row.yankReason,
+    publishedAt: row.createdAt.toISOString(),
+  };
+}
+
+export async function listVersions(
+  caller: Caller,
+  ref: Ref,
+  { cursor, limit = 100 }: { cursor?: string | undefined; limit?: number | undefined } = {},
+): Promise<{ versions: VersionSummary[]; nextCursor: string | null }> {
+  if (cursor && !semver.valid(cursor)) throw badCursor();
+  const environment = await findEnvironment(caller, ref);
+  const all = await db().version.findMany({
+    where: { environmentId: environment.id },
+    omit: { readme: true, manifest: true },
+  });
+  const rest = all
+    .filter(({ version }) => !cursor || semver.lt(version, cursor))
+    .sort((a, b) => semver.rcompare(a.version, b.version));
+  const versions = rest.slice(0, limit).map((row) => summarize(environment, row));
+  return { versions, nextCursor: rest.length > limit ? (versions.at(-1)?.version ?? null) : null };
+}
+
+/** Held to the end of the transaction, so that two pushes or yanks cannot each choose a latest from a stale list. */
+export async function lockEnvironment(tx: Db, id: string): Promise<void> {
+  await tx.$queryRaw`SELECT id FROM "Environment" WHERE id = ${id} FOR UPDATE`;
+}
+
+/** Needs the environment's lock. A prerelease is the latest only where there is no release. */
+export async function chooseLatest(tx: Db, environmentId: string): Promise<string | null> {
+  const live = await tx.version.findMany({
+    where: { environmentId, yankedAt: null },
+    select: { id: true, version: true },
+  });
+  live.sort((a, b) => semver.rcompare(a.version, b.version));
+  return (live.find(({ version }) => !semver.prerelease(version)) ?? live[0])?.id ?? null;
+}
+
+export async function setYanked(
+  caller: Caller,
+  ref: Ref & { version: string },
+  { yanked, reason }: { yanked: boolean; reason?: string | undefined },
+): Promise<VersionSummary> {
+  const environment = await findEnvironment(caller, ref);
+  requireMaintainer(caller, environment.namespaceId, 'publish');
+  const { id, yankedAt, yankReason } = await findVersion(environment, ref.version);
+  const data = yanked
+    ? { yankedAt: yankedAt ?? new Date(), yankReason: reason ? storableText(reason) : yankReason }
+    : { yankedAt: null, yankReason: null };
+  return db().$transaction(async (tx) => {
+    await lockEnvironment(tx, environment.id);
+    const row = await tx.version.update({ where: { id }, data, omit: { readme: true } });
+    const latestVersionId = await chooseLatest(tx, environment.id);
+    await tx.environment.update({ where: { id: environment.id }, data: { latestVersionId } });
+    return summarize({ ...environment, latestVersionId }, row);
+  });
+}
