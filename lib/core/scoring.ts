@@ -12,6 +12,73 @@ const patterns = {
   target: z.string().optional().describe("A pattern for the target in the task's answer. The last match counts."),
 };
 
+const ignoreCase = z.boolean().describe('Whether upper and lower case count as the same.');
+const allowLists = z.boolean().default(false).describe('Accepts the target as one item in a list of four or more.');
+const column = z.string().min(1);
+
+const exactSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('exact'),
+  ignoreCase: ignoreCase.default(false),
+  ignoreSpacing: z.boolean().default(false).describe('Reads any run of white space as one space.'),
+  ignorePunctuation: z.boolean().default(false).describe('Drops punctuation, but for the sign or point of a number.'),
+});
+
+const containsSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('contains'),
+  ignoreCase: ignoreCase.default(true),
+  wholeWords: z.boolean().default(true).describe('Refuses the target inside a longer word or number.'),
+  require: z.enum(['any', 'all']).default('any').describe('How many of a list of targets the reply must hold.'),
+  allowLists,
+});
+
+const regexSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('regex'),
+  pattern: z.string().min(1).optional().describe("What the reply must match. Default: the task's answer."),
+  ignoreCase: ignoreCase.default(false),
+  whole: z.boolean().default(false).describe('The pattern must match the whole text, not a part of it.'),
+  allowLists,
+});
+
+const numberSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('number'),
+  tolerance: z.number().min(0).default(0).describe('The largest difference that passes.'),
+  relativeTolerance: z.number().min(0).default(0).describe('The same as a share of the target: 0.01 is 1%.'),
+  percent: z
+    .enum(['ignore', 'fraction', 'strict'])
+    .default('ignore')
+    .describe('ignore: 40% is 40. fraction: 40% is 0.4. strict: 40% equals only 40%.'),
+});
+
+const choiceSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('choice'),
+  choices: z
+    .union([column, z.array(column).min(2).max(26)])
+    .optional()
+    .describe('The column that lists the choices, or one column for each. Default: "choices" or "options".'),
+  targetIs: z.enum(['auto', 'letter', 'index', 'text']).default('auto').describe('How the target names its choice.'),
+  firstIndex: z.literal([0, 1]).default(0).describe('The index of choice A.'),
+});
+
+const jsonScorerSchema = z.strictObject({
+  ...common,
+  ...patterns,
+  type: z.literal('json'),
+  subset: z.boolean().default(false).describe('Allows keys that the target does not have.'),
+  ignoreCase: ignoreCase.default(false),
+  ignoreOrder: z.boolean().default(false).describe('Allows the items of an array in any order.'),
+  partial: z.boolean().default(false).describe('Scores the share of top-level fields or items that are right.'),
+});
+
 const scriptSchema = z.strictObject({
   ...common,
   type: z.literal('script'),
@@ -28,17 +95,19 @@ const judgeSchema = z.strictObject({
 });
 
 export const scorerSchema = z.discriminatedUnion('type', [
-  z.strictObject({ ...common, ...patterns, type: z.literal('exact') }),
-  z.strictObject({ ...common, ...patterns, type: z.literal('contains') }),
-  z.strictObject({ ...common, ...patterns, type: z.literal('regex') }),
-  z.strictObject({ ...common, ...patterns, type: z.literal('number') }),
-  z.strictObject({ ...common, ...patterns, type: z.literal('choice') }),
-  z.strictObject({ ...common, ...patterns, type: z.literal('json') }),
+  exactSchema,
+  containsSchema,
+  regexSchema,
+  numberSchema,
+  choiceSchema,
+  jsonScorerSchema,
   scriptSchema,
   judgeSchema,
 ]);
 export type ScorerSpec = z.infer<typeof scorerSchema>;
 export type SpecOf<Type extends ScorerSpec['type']> = Extract<ScorerSpec, { type: Type }>;
+/** The scorers that need neither a sandbox nor a model. */
+export type BuiltInSpec = Exclude<ScorerSpec, { type: 'script' | 'judge' }>;
 
 export const scoringSchema = z.strictObject({
   pass: z.number().default(1).describe('A reward at or above this passes.'),

@@ -1,0 +1,65 @@
+// A scorer's rule in plain words, for people who have not read the manifest.
+import type { BuiltInSpec, ScorerSpec, SpecOf } from './scoring';
+
+type Clause = string | false | undefined;
+
+const list = new Intl.ListFormat('en-GB');
+
+function ignoring(...things: Clause[]): string {
+  const named = things.filter((thing) => typeof thing === 'string');
+  return named.length > 0 ? `, ignoring ${list.format(named)}` : '';
+}
+
+function numberRule({ tolerance, relativeTolerance, percent }: SpecOf<'number'>): string {
+  const margins = [
+    ...(tolerance > 0 ? [String(tolerance)] : []),
+    ...(relativeTolerance > 0 ? [`${Number((relativeTolerance * 100).toPrecision(12))}%`] : []),
+  ];
+  const relation = margins.length > 0 ? `be within ${margins.join(' or ')} of` : 'equal';
+  const note = { ignore: '', fraction: ' 40% is read as 0.4.', strict: ' A percentage equals only a percentage.' };
+  return `The reply's final number must ${relation} the target.${note[percent]}`;
+}
+
+function rule(spec: BuiltInSpec): string {
+  switch (spec.type) {
+    case 'exact': {
+      const { ignoreCase, ignoreSpacing, ignorePunctuation } = spec;
+      const leeway = ignoring(ignoreCase && 'case', ignoreSpacing && 'spacing', ignorePunctuation && 'punctuation');
+      return `The reply must equal the target${leeway}.`;
+    }
+    case 'contains': {
+      const what = spec.require === 'all' ? 'every target' : 'the target';
+      return `The reply must contain ${what}${spec.wholeWords ? ' as whole words' : ''}${ignoring(spec.ignoreCase && 'case')}.`;
+    }
+    case 'regex': {
+      const pattern = spec.pattern ? `/${spec.pattern}/` : "the task's pattern";
+      return `The ${spec.whole ? 'whole ' : ''}reply must match ${pattern}${ignoring(spec.ignoreCase && 'case')}.`;
+    }
+    case 'number':
+      return numberRule(spec);
+    case 'choice':
+      return 'The reply must pick the right choice and no other.';
+    case 'json': {
+      const leeway = ignoring(
+        spec.subset && 'extra keys',
+        spec.ignoreCase && 'case',
+        spec.ignoreOrder && 'array order',
+      );
+      return spec.partial
+        ? `Scores the share of fields in the reply's JSON that equal the target's${leeway}.`
+        : `The reply's JSON must equal the target${leeway}.`;
+    }
+  }
+}
+
+/** One to three sentences of plain text. */
+export function describeScorer(spec: ScorerSpec): string {
+  if (spec.type === 'script') return `${spec.file} scores the reply in a sandbox, within ${spec.seconds} s.`;
+  if (spec.type === 'judge') return `The model ${spec.model} judges the reply by these criteria: ${spec.criteria}`;
+  const sentences: Clause[] = [
+    rule(spec),
+    spec.extract && `Only the last match of /${spec.extract}/ in the reply is read.`,
+    spec.target && `The target is the last match of /${spec.target}/ in the task's answer.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}

@@ -1,0 +1,44 @@
+// Where a reply says that its answer stands: \boxed{…}, <answer>…</answer>, "Final answer: …", "#### …", "A: …".
+
+const MARKER =
+  /(?<box>\\(?:boxed|fbox) ?\{)|(?<tag><answer>)|(?<final>\bfinal answer\b[*_ ]{0,4}(?:is\b)?)|\banswer[*_ ]{0,4}(?:[:=]|(?:is|would be|should be|must be)\b)|(?<!#)####(?! {0,4}\d{1,3}[.):] {1,4}\S|#)|^(?<short>A:)/gim;
+
+// Both bound the work on a reply that is nothing but markers.
+const MARKERS_READ = 20;
+const STATEMENT_LENGTH = 2500;
+
+export interface Statement {
+  kind: 'box' | 'tag' | 'final' | 'phrase' | 'short';
+  /** The inside of the box or tag, or else the rest of the line (the next line, if that is empty). */
+  text: string;
+}
+
+function insideBraces(text: string): string | null {
+  let depth = 1;
+  for (const brace of text.matchAll(/\\.|[{}]/g)) {
+    if (brace[0] === '{') depth++;
+    if (brace[0] === '}' && --depth === 0) return text.slice(0, brace.index);
+  }
+  return null;
+}
+
+function statementAt(reply: string, marker: RegExpExecArray): Statement[] {
+  const start = marker.index + marker[0].length;
+  const rest = reply.slice(start, start + STATEMENT_LENGTH);
+  const { box, tag, final, short } = marker.groups ?? {};
+  if (box) {
+    const text = insideBraces(rest);
+    return text === null ? [] : [{ kind: 'box', text: text.trim() }];
+  }
+  if (tag) return [{ kind: 'tag', text: (rest.split(/<\/answer>/i, 1)[0] ?? '').trim() }];
+  const [line = ''] = rest.replace(/^(?:[\s:*_]|\\\[|\$\$)+/, '').split('\n', 1);
+  return [{ kind: final ? 'final' : short ? 'short' : 'phrase', text: line.trim() }];
+}
+
+/** The statements of an answer, last first. */
+export function statedAnswers(reply: string): Statement[] {
+  return [...reply.matchAll(MARKER)]
+    .slice(-MARKERS_READ)
+    .reverse()
+    .flatMap((marker) => statementAt(reply, marker));
+}
