@@ -1,0 +1,60 @@
+'use client';
+
+import { ChevronDown, Cpu, KeyRound, LogOut, Settings, Shield } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Button } from '../ui/button';
+import { DropdownItem, DropdownLabel, DropdownMenu, DropdownSeparator } from '../ui/dropdown-menu';
+import { useAction } from '../use-action';
+import { Avatar } from './avatar';
+import { signOut } from './browser-session';
+
+const LINKS = [
+  { href: '/settings', label: 'Settings', icon: <Settings /> },
+  { href: '/settings/tokens', label: 'API tokens', icon: <KeyRound /> },
+  { href: '/settings/models', label: 'Models', icon: <Cpu /> },
+];
+const ADMIN_LINK = { href: '/admin', label: 'Admin', icon: <Shield /> };
+
+export function UserMenu({ name, admin }: { name: string; admin: boolean }): ReactNode {
+  const leave = useAction(signOut);
+  const trigger = (
+    <Button variant="ghost" className="gap-1 px-1" aria-label={`Account menu for ${name}`}>
+      <Avatar name={name} />
+      <ChevronDown className="size-3.5" />
+    </Button>
+  );
+  return (
+    <DropdownMenu trigger={trigger}>
+      <DropdownLabel>
+        Signed in as <span className="text-fg font-medium">{name}</span>
+      </DropdownLabel>
+      <DropdownSeparator />
+      {(admin ? [...LINKS, ADMIN_LINK] : LINKS).map(({ href, label, icon }) => (
+        <DropdownItem key={href} asChild>
+          <Link href={href}>
+            {icon}
+            {label}
+          </Link>
+        </DropdownItem>
+      ))}
+      <DropdownSeparator />
+      <DropdownItem
+        disabled={leave.pending}
+        onSelect={(event) => {
+          // The menu stays open, so that a failure has somewhere to show.
+          event.preventDefault();
+          void leave.run();
+        }}
+      >
+        <LogOut />
+        Sign out
+      </DropdownItem>
+      {leave.error && (
+        <p role="alert" className="text-fail max-w-56 px-2 py-1.5 text-xs">
+          {leave.error.message}
+        </p>
+      )}
+    </DropdownMenu>
+  );
+}

@@ -1,0 +1,30 @@
+// Who sent a request: the bearer token if there is one, else the session cookie. A bad token is never anonymous.
+import { ANONYMOUS, type Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { callerForSession, callerForToken } from '@/lib/services/accounts/callers';
+import { readSessionId } from './auth-cookies';
+import { isCrossOrigin } from './auth-origin';
+
+const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
+
+export async function identify({ headers, method }: Request): Promise<Caller> {
+  const authorization = headers.get('authorization');
+  // Basic credentials are meant for a proxy in front, and browsers repeat them on every request.
+  if (authorization && !/^basic /i.test(authorization)) {
+    const token = /^bearer +(.+)$/i.exec(authorization)?.[1];
+    if (!token) throw new HubError('unauthenticated', 'Send the API token as "Authorization: Bearer <token>".');
+    return callerForToken(token);
+  }
+  if (!SAFE_METHODS.has(method) && isCrossOrigin(headers)) {
+    throw new HubError(
+      'forbidden',
+      "This request came from another site's page. Send an API token, or if a proxy serves the hub, set ENVHUB_PUBLIC_URL.",
+    );
+  }
+  return sessionCaller(headers);
+}
+
+export async function sessionCaller(headers: Headers): Promise<Caller> {
+  const id = await readSessionId(headers);
+  return (id ? await callerForSession(id) : null) ?? ANONYMOUS;
+}

@@ -1,0 +1,98 @@
+// Every way of signing up obeys the same policy, and none makes an admin.
+import type * as api from '@/lib/core/api/accounts';
+import type { BodyOf, ReplyOf } from '@/lib/core/api/operation';
+import { HubError } from '@/lib/core/errors';
+import { RESERVED_OWNERS } from '@/lib/core/names';
+import { db, type Db } from '@/lib/infra/db';
+import { hashPassword } from '@/lib/infra/passwords';
+import { grantableScopes } from './callers';
+import { findInvitation } from './invitations';
+import { signupPolicy } from './signup-policy';
+import { issueToken } from './tokens';
+import { ADMIN_NAME, changingUsers, describeUser, insertUser, nameTaken, type StoredUser } from './users';
+
+type NewAccount = BodyOf<typeof api.signUp>;
+
+/** Who GitHub or an OIDC issuer says has signed in. */
+export interface OutsideIdentity {
+  provider: string;
+  subject: string;
+  /** Only a suggestion for a new user's name. */
+  nickname: string;
+}
+
+function isReserved(name: string): boolean {
+  return name === ADMIN_NAME || RESERVED_OWNERS.has(name);
+}
+
+/** The refusal that a sign-up would meet, or else the invitation that it would use up. */
+export async function admission(code?: string, tx: Db = db()): Promise<HubError | { invitationId: string | null }> {
+  const { mode } = await signupPolicy(tx);
+  if (mode === 'closed') return new HubError('signup_closed', 'Sign-up is closed on this hub. Ask an admin.');
+  const invitation = code ? await findInvitation(tx, code) : null;
+  if (invitation && !(invitation instanceof HubError)) return { invitationId: invitation.id };
+  if (mode === 'open') return { invitationId: null };
+  return invitation ?? new HubError('signup_closed', 'Sign-up on this hub is by invitation. Ask an admin for a link.');
+}
+
+async function admit(tx: Db, name: string, passwordHash: string | null, code?: string): Promise<StoredUser> {
+  const admitted = await admission(code, tx);
+  if (admitted instanceof HubError) throw admitted;
+  const user = await insertUser(tx, { name, passwordHash, admin: false });
+  if (admitted.invitationId) {
+    await tx.invitation.update({
+      where: { id: admitted.invitationId },
+      data: { usedAt: new Date(), usedById: user.id },
+    });
+  }
+  return user;
+}
+
+async function register({ name, password, invitation }: NewAccount): Promise<StoredUser> {
+  // Asked once before the slow hash, so that a refusal costs nothing, and again under the lock.
+  const admitted = await admission(invitation);
+  if (admitted instanceof HubError) throw admitted;
+  if (isReserved(name)) throw nameTaken(name, 'reserved');
+  const passwordHash = await hashPassword(password);
+  return changingUsers((tx) => admit(tx, name, passwordHash, invitation));
+}
+
+export async function createAccount(input: NewAccount): Promise<ReplyOf<typeof api.createAccount>> {
+  return { user: describeUser(await register(input)) };
+}
+
+export async function signUp(input: NewAccount): Promise<ReplyOf<typeof api.signUp>> {
+  const user = await register(input);
+  const { token } = await issueToken(db(), { userId: user.id, name: 'Sign-up', scopes: grantableScopes(user) });
+  return { user: describeUser(user), token };
+}
+
+/** The nearest valid name to a nickname, short enough to take a number. */
+export function nameFrom(nickname: string): string {
+  const plain = nickname
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/(?<=.)@.*/s, '');
+  const words = plain.replace(/[^a-z0-9._-]+/g, '-').slice(0, 56);
+  return words.replace(/^[._-]+|[._-]+$/g, '') || 'user';
+}
+
+async function freeName(tx: Db, wanted: string): Promise<string> {
+  const similar = await tx.namespace.findMany({ where: { name: { startsWith: wanted } }, select: { name: true } });
+  const taken = new Set(similar.map(({ name }) => name));
+  let name = wanted;
+  for (let number = 2; taken.has(name) || isReserved(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
+/** The id of this identity's user, signed up now if need be. A matching name or address never links accounts. */
+export function userForIdentity({ provider, subject, nickname }: OutsideIdentity, code?: string): Promise<string> {
+  return changingUsers(async (tx) => {
+    const known = await tx.identity.findUnique({ where: { provider_subject: { provider, subject } } });
+    if (known) return known.userId;
+    const user = await admit(tx, await freeName(tx, nameFrom(nickname)), null, code);
+    await tx.identity.create({ data: { provider, subject, userId: user.id } });
+    return user.id;
+  });
+}
