@@ -1,0 +1,4 @@
+import { EVERYTHING, setUp } from './setup/index.mjs';
+import { giveUp } from './setup/step.mjs';
+
+await setUp(EVERYTHING).catch(giveUp);
