@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { messageOf } from '@/lib/core/errors';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** Listens for a moment, and gives the port. */
+async function tryPort(host: string, port: number): Promise<number> {
+  const server = createServer((socket) => socket.destroy()).listen(port, host);
+  await once(server, 'listening');
+  const address = server.address();
+  await new Promise((done) => server.close(done));
+  return typeof address === 'object' && address ? address.port : port;
+}
+
+export function freePort(): Promise<number> {
+  return tryPort(LOOPBACK, 0);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export async function checkPort(host: string, port: number): Promise<void> {
+  try {
+    await tryPort(host, port);
+  } catch (cause) {
+    const explanations: Record<string, string> = {
+      EADDRINUSE: `Port ${port} is in use on ${host}. Stop what uses it, or set PORT to another, such as PORT=${port + 1}.`,
+      EACCES: `This user may not listen on port ${port}. Set PORT to 1024 or above.`,
+      ERR_SOCKET_BAD_PORT: `${port} is not a port. Set PORT to a number from 1 to 65535.`,
+    };
+    const other = `Cannot listen on ${host} (${messageOf(cause)}). Set ENVHUB_HOST to an address of this machine, or to 0.0.0.0 for all.`;
+    throw new Error(explanations[codeOf(cause) ?? ''] ?? other, { cause });
+  }
+}
+
+/** How this machine reaches a server that listens on `host`. */
+export function localUrl(host: string, port: number): string {
+  const address = host === '0.0.0.0' ? LOOPBACK : host === '::' ? '::1' : host;
+  return `http://${address.includes(':') ? `[${address}]` : address}:${port}`;
+}

@@ -1,0 +1,30 @@
+// A data folder opens only under the major version of PostgreSQL that made it.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Variables } from './folders';
+import { copiesOf, postgresProgram } from './programs';
+
+export const OLDEST_POSTGRES = 14;
+
+/** The major version that made the cluster in this folder, if there is one yet. */
+export function clusterMajor(folder: string): number | undefined {
+  const file = join(folder, 'data/PG_VERSION');
+  return existsSync(file) ? Number.parseInt(readFileSync(file, 'utf8'), 10) : undefined;
+}
+
+export function programMajor(postgres: string): number | undefined {
+  const { stdout } = spawnSync(postgres, ['--version'], { encoding: 'utf8' });
+  const major = /\(PostgreSQL\) (\d+)/.exec(stdout ?? '')?.[1];
+  return major === undefined ? undefined : Number(major);
+}
+
+/** A server with its initdb beside it: of this major version, or of any supported one. */
+export function findPostgres(variables: Variables, major?: number): string | undefined {
+  return copiesOf(postgresProgram(), variables)
+    .map((path) => realpathSync(path))
+    .find((path) => {
+      const found = existsSync(join(dirname(path), 'initdb')) ? programMajor(path) : undefined;
+      return found !== undefined && (major ? found === major : found >= OLDEST_POSTGRES);
+    });
+}

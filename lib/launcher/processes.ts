@@ -1,0 +1,46 @@
+// The command lines of the web server and the worker.
+import { join } from 'node:path';
+import type { Config } from '@/lib/infra/config';
+import type { ChildSpec } from './child';
+import type { Variables } from './folders';
+
+/** V8 would let garbage grow to four times the live heap. These flags collect sooner, and set no ceiling. */
+const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=50'];
+/** Longer than proxies and clients keep an idle connection, so that they never reuse one that we just closed. */
+const KEEP_ALIVE_MS = 125_000;
+/** Next announces an address before the hub is ready, and the launcher prints the right one when it is. */
+const NEXT_BANNER = /^\s*(▲ Next\.js|- (Local|Network):|✓ (Starting|Ready|Running next\.config)|$)/;
+
+function forward(line: string, stream: 'stdout' | 'stderr'): void {
+  process[stream].write(`${line}\n`);
+}
+
+export function webProcess(
+  { ENVHUB_ROOT: root, ENVHUB_HOST: host, PORT }: Config,
+  env: Variables,
+  dev: boolean,
+): ChildSpec {
+  return {
+    title: 'The web server',
+    program: process.execPath,
+    args: dev
+      ? [join(root, 'node_modules/next/dist/bin/next'), 'dev', '--hostname', host]
+      : [join(root, 'dist/web/server.js')],
+    cwd: root,
+    env: { ...env, HOSTNAME: host, PORT: String(PORT), KEEP_ALIVE_TIMEOUT: String(KEEP_ALIVE_MS) },
+    onLine: (line, stream) => NEXT_BANNER.test(line) || forward(line, stream),
+  };
+}
+
+export function workerProcess({ ENVHUB_ROOT: root }: Config, env: Variables, dev: boolean): ChildSpec {
+  const entry = dev ? ['--import', 'tsx', join(root, 'workers/main.ts')] : [join(root, 'dist/worker.mjs')];
+  return {
+    title: 'The worker',
+    program: process.execPath,
+    args: [...SMALL_HEAP, ...entry],
+    cwd: root,
+    // Each of glibc's arenas keeps the memory that it once held.
+    env: { MALLOC_ARENA_MAX: '2', ...env },
+    onLine: forward,
+  };
+}
