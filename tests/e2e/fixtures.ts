@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { test as base, type Page } from '@playwright/test';
+import { signUp } from '@/lib/core/api/accounts';
+import { clientFor, type Client } from '../support/client';
+
+export { expect } from '@playwright/test';
+
+export interface Account {
+  name: string;
+  password: string;
+}
+
+export type TestUser = Account & Client & { token: string };
+
+export async function signIn(page: Page, { name, password }: Account) {
+  await page.goto('/signin');
+  await page.getByLabel('Username', { exact: true }).fill(name);
+  await page.getByLabel('Password', { exact: true }).fill(password);
+  await page.getByRole('main').getByRole('button', { name: 'Sign in', exact: true }).click();
+  await page.waitForURL((url) => url.pathname !== '/signin');
+}
+
+interface Fixtures {
+  admin: Client;
+  user: TestUser;
+  /** For a story with more than one person. */
+  newUser: () => Promise<TestUser>;
+  signIn: typeof signIn;
+}
+
+export const test = base.extend<Fixtures, { hub: { url: string; adminToken: string } }>({
+  hub: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const { ENVHUB_TEST_URL: url, ENVHUB_TEST_TOKEN: adminToken } = process.env;
+      if (!url || !adminToken) throw new Error('Set both ENVHUB_TEST_URL and ENVHUB_TEST_TOKEN, or neither.');
+      await use({ url, adminToken });
+    },
+    { scope: 'worker' },
+  ],
+  baseURL: ({ hub }, use) => use(hub.url),
+  admin: ({ hub }, use) => use(clientFor({ url: hub.url, token: hub.adminToken })),
+  newUser: ({ hub: { url } }, use) =>
+    use(async () => {
+      const account = { name: `user-${randomBytes(5).toString('hex')}`, password: randomBytes(12).toString('hex') };
+      const { token } = await clientFor({ url }).api(signUp, { body: account });
+      return { ...account, token, ...clientFor({ url, token }) };
+    }),
+  user: async ({ newUser }, use) => use(await newUser()),
+  // eslint-disable-next-line no-empty-pattern -- As above.
+  signIn: ({}, use) => use(signIn),
+});

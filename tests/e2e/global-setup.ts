@@ -1,0 +1,9 @@
+// One hub for all specs. Playwright hands the variables set here to its workers.
+export default async function startSharedHub() {
+  if (process.env.ENVHUB_TEST_URL) return;
+  const { startHub } = await import('../support/hub');
+  const hub = await startHub({ env: { ENVHUB_SIGNUP: 'open', ENVHUB_ALLOWED_HOSTS: '127.0.0.1' } });
+  process.env.ENVHUB_TEST_URL = hub.url;
+  process.env.ENVHUB_TEST_TOKEN = hub.adminToken;
+  return () => hub.stop();
+}
