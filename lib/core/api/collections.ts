@@ -1,9 +1,13 @@
 import { z } from 'zod';
 import { nameSchema, visibilitySchema } from '../names';
-import { boardSetupSchema, rateRange } from './leaderboards';
+import { boardSetupSchema, entrySchema, rateRange } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 export const MAX_COLLECTION_SIZE = 50;
+
+export const MEAN_RULE =
+  'The mean weighs each environment the same, and is given only to a setup that has a ranked run in all of them. ' +
+  "Ranks are those of each environment's own board; the order of two means is no claim that they differ.";
 
 export const collectionSchema = z
   .object({
@@ -19,12 +23,7 @@ export const collectionSchema = z
   .meta({ id: 'Collection' });
 export type Collection = z.infer<typeof collectionSchema>;
 
-const cellSchema = z.object({
-  passRate: z.number(),
-  interval: rateRange,
-  rank: z.int().nullable().describe("On the environment's own board."),
-  runIds: z.array(z.string()),
-});
+const cellSchema = z.object(entrySchema.shape).pick({ passRate: true, interval: true, rank: true, runs: true });
 
 export const collectionRowSchema = boardSetupSchema.omit({ setupHash: true }).extend({
   agentHash: z.string().describe('Endpoint, model and sampling. The judge belongs to each environment.'),
@@ -45,7 +44,9 @@ export const collectionBoardSchema = z
         split: z.string().nullable(),
       }),
     ),
-    rows: z.array(collectionRowSchema).describe('Those with a mean first, by mean; then by environments covered.'),
+    rows: z
+      .array(collectionRowSchema)
+      .describe('Uploads last. Those with a mean first, by mean; then by environments covered.'),
   })
   .meta({ id: 'CollectionBoard' });
 export type CollectionBoard = z.infer<typeof collectionBoardSchema>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { visibilitySchema } from '../names';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 export const RANK_RULE =
@@ -86,6 +87,7 @@ export const leaderboardSchema = z
     tasks: z.int(),
     splits: z.array(z.string()),
     resultsOnly: z.boolean(),
+    visibility: visibilitySchema.describe("The environment's. A private one's board counts private runs too."),
     entries: z.array(entrySchema).describe('Setups that the hub ran, by score.'),
     uploads: z.array(entrySchema).describe('Imported results, by score. They rank only among themselves.'),
     baselines: z.array(entrySchema),

@@ -51,7 +51,11 @@ export async function readCollectionBoard(caller: Caller, name: CollectionName):
 
   const rows = withDifferences([...agents.values()]).map((results) => rowOf(results, columns));
   rows.sort(
-    (a, b) => a.missing.length - b.missing.length || (b.mean ?? 0) - (a.mean ?? 0) || a.model.localeCompare(b.model),
+    (a, b) =>
+      Number(a.source === 'upload') - Number(b.source === 'upload') ||
+      a.missing.length - b.missing.length ||
+      (b.mean ?? 0) - (a.mean ?? 0) ||
+      a.model.localeCompare(b.model),
   );
   return { collection: describeCollection(caller, stored), columns, rows };
 }
@@ -66,7 +70,7 @@ function rowOf({ byColumn, setupHash, ...setup }: AgentResults, columns: Collect
       const entry = byColumn.get(column);
       if (!entry) return null;
       const { passRate, interval, rank, runs } = entry;
-      return { passRate, interval, rank, runIds: runs.map(({ id }) => id) };
+      return { passRate, interval, rank, runs };
     }),
     mean: average?.passRate ?? null,
     interval: average?.interval ?? null,

@@ -13,7 +13,7 @@ export interface BestScore {
 export async function bestScores(versionIds: string[]): Promise<Map<string, BestScore>> {
   const versions = await db().version.findMany({
     where: { id: { in: versionIds } },
-    select: { id: true, splits: true },
+    select: { id: true, version: true, splits: true },
   });
   const splits = new Map(versions.map((version) => [version.id, splitOf(version)]));
   const runs = await db().run.findMany({

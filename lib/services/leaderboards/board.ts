@@ -37,6 +37,7 @@ export async function readLeaderboard(
     tasks,
     splits: version.splits.map(({ name }) => name),
     resultsOnly: version.environment.resultsOnly,
+    visibility: version.environment.visibility,
     entries,
     uploads,
     baselines,

@@ -1,9 +1,8 @@
-import { z } from 'zod';
-import { pickSplit } from '../registry/resolve';
-
-const splitsSchema = z.array(z.object({ name: z.string(), hidden: z.boolean(), tasks: z.int() }));
+import type { Split } from '@/lib/core/api/registry';
+import type { Row } from '@/lib/infra/db';
+import { pickSplit, storedSplits } from '../registry/resolve';
 
 /** The named or the default split of a Version row, without loading its manifest. */
-export function splitOf(version: { splits: unknown }, name?: string): z.infer<typeof splitsSchema>[number] {
-  return pickSplit({ ref: 'This version', splits: splitsSchema.parse(version.splits) }, name);
+export function splitOf({ version, splits }: Pick<Row.Version, 'version' | 'splits'>, name?: string): Split {
+  return pickSplit({ ref: `Version ${version}`, splits: storedSplits(splits) }, name);
 }

@@ -1,0 +1,157 @@
+import { Play, Trophy } from 'lucide-react';
+import type { Metadata } from 'next';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { BadgeDialog } from '@/components/leaderboard/badge-dialog';
+import { CostChart } from '@/components/leaderboard/cost-chart';
+import { EntryTable } from '@/components/leaderboard/entry-table';
+import { UnrankedTable } from '@/components/leaderboard/unranked-table';
+import { Button } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
+import { Notice } from '@/components/ui/notice';
+import { Section } from '@/components/ui/page';
+import { Pagination } from '@/components/ui/pagination';
+import { hrefWith } from '@/components/ui/query';
+import { SegmentedLinks } from '@/components/ui/segmented';
+import { RANK_RULE, type Entry, type Leaderboard } from '@/lib/core/api/leaderboards';
+import { badgeLinks } from '@/lib/core/board-text';
+import { plural } from '@/lib/core/format';
+import { hubUrl, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { currentCaller } from '@/lib/http/session';
+import { readLeaderboard } from '@/lib/services/leaderboards/board';
+
+const UNRANKED_PAGE = 25;
+
+interface Props {
+  params: Promise<{ owner: string; name: string }>;
+  searchParams: SearchParams;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { owner, name } = await params;
+  return { title: `Leaderboard of ${owner}/${name}` };
+}
+
+export default async function LeaderboardPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const { owner, name } = await params;
+  const { version, split, cursor } = await readQuery(searchParams);
+  const ref = { owner, name, version };
+  const board = await orNotFound(readLeaderboard(await currentCaller(), ref, { split, cursor, limit: UNRANKED_PAGE }));
+  const { entries, uploads, baselines, unranked } = board;
+  const splitTabs = board.splits.map((label) => ({
+    label,
+    href: hrefWith(`/${owner}/${name}/leaderboard`, { version, split: label }),
+    current: label === board.split,
+  }));
+
+  return (
+    <div className="space-y-8">
+      <Section
+        title="Leaderboard"
+        description={`Version ${board.ref.split('@')[1]}, split ${board.split}: ${plural(board.tasks, 'task')}.`}
+        actions={
+          <>
+            {splitTabs.length > 1 && <SegmentedLinks label="Split" items={splitTabs} />}
+            {board.visibility === 'public' && <BadgeDialog {...badgeLinks(await hubUrl(), ref, { split })} />}
+          </>
+        }
+      >
+        {board.ownPrivateRuns > 0 && (
+          <Notice>
+            This board leaves out {plural(board.ownPrivateRuns, 'private run')} of yours. Only public runs count.
+          </Notice>
+        )}
+        {entries.length + uploads.length === 0 && <NothingRanked board={board} />}
+        {entries.length + baselines.length > 0 && (
+          <EntryTable label="Leaderboard" entries={entries} baselines={baselines} />
+        )}
+        {entries.length > 0 && <RankRule board={board} />}
+        <Chart entries={entries} />
+        {uploads.length > 0 && entries.length + baselines.length === 0 && (
+          <>
+            <Notice>{UPLOADS}</Notice>
+            <Uploads board={board} />
+          </>
+        )}
+      </Section>
+
+      {uploads.length > 0 && entries.length + baselines.length > 0 && (
+        <Section title="Uploaded results" description={UPLOADS}>
+          <Uploads board={board} />
+        </Section>
+      )}
+
+      {board.unrankedCount > 0 && (
+        <Section
+          id="unranked"
+          title="Unranked runs"
+          description="Only complete runs of the whole split, with the version's own limits and judge, rank. Bounds count every missing trial as failed, then as passed."
+        >
+          <UnrankedTable runs={unranked} />
+          <Pagination
+            nextCursor={board.nextCursor}
+            summary={board.unrankedCount > UNRANKED_PAGE && plural(board.unrankedCount, 'run')}
+          />
+        </Section>
+      )}
+    </div>
+  );
+}
+
+const UPLOADS = 'These results were made elsewhere and uploaded, so they rank only among themselves.';
+
+function Uploads({ board }: { board: Leaderboard }): ReactNode {
+  return (
+    <>
+      <EntryTable label="Uploaded results" entries={board.uploads} />
+      {board.entries.length === 0 && <RankRule board={board} />}
+      <Chart entries={board.uploads} />
+    </>
+  );
+}
+
+function Chart({ entries }: { entries: Entry[] }): ReactNode {
+  if (entries.some(({ costPerTask }) => costPerTask !== null)) return <CostChart entries={entries} />;
+  if (entries.length < 2) return null;
+  return (
+    <p className="text-muted text-xs">No setup here has a known cost, so there is no chart of score against cost.</p>
+  );
+}
+
+function RankRule({ board }: { board: Leaderboard }): ReactNode {
+  return (
+    <p className="text-muted max-w-4xl text-xs">
+      {RANK_RULE} {board.visibility === 'private' && 'While the environment is private, private runs count too. '}
+      <Link href="/docs/statistics" className="link">
+        How the figures are made
+      </Link>
+    </p>
+  );
+}
+
+function NothingRanked({ board }: { board: Leaderboard }): ReactNode {
+  if (board.resultsOnly) {
+    return (
+      <EmptyState icon={<Trophy />} title="No ranked results yet">
+        This environment holds only uploaded results. Upload a public set that covers every task.
+      </EmptyState>
+    );
+  }
+  const href = hrefWith('/runs/new', { env: board.ref, split: board.splits.length > 1 ? board.split : null });
+  return (
+    <EmptyState
+      icon={<Trophy />}
+      title="No model has a rank yet"
+      className={board.baselines.length + board.unrankedCount > 0 ? 'py-8' : undefined}
+      action={
+        <Button asChild variant="primary">
+          <Link href={href}>
+            <Play /> Run a model
+          </Link>
+        </Button>
+      }
+    >
+      A {board.visibility === 'public' && 'public '}run of the whole split appears here once every rollout is scored.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,75 @@
+import { Lock, Play, Trophy } from 'lucide-react';
+import type { Metadata } from 'next';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { CollectionActions } from '@/components/leaderboard/collection-dialogs';
+import { CollectionTable } from '@/components/leaderboard/collection-table';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
+import { Notice } from '@/components/ui/notice';
+import { Page, PageHeader, Section } from '@/components/ui/page';
+import { hrefWith } from '@/components/ui/query';
+import { MEAN_RULE } from '@/lib/core/api/collections';
+import { withheldNote } from '@/lib/core/board-text';
+import { orNotFound } from '@/lib/http/page';
+import { currentCaller } from '@/lib/http/session';
+import { readCollectionBoard } from '@/lib/services/collections/board';
+
+interface Props {
+  params: Promise<{ owner: string; name: string }>;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { owner, name } = await params;
+  return { title: `Collection ${owner}/${name}` };
+}
+
+export default async function CollectionPage({ params }: Props): Promise<ReactNode> {
+  const { collection, columns, rows } = await orNotFound(readCollectionBoard(await currentCaller(), await params));
+  const hosted = rows.filter(({ source }) => source !== 'upload');
+  const uploads = rows.filter(({ source }) => source === 'upload');
+  return (
+    <Page>
+      <PageHeader
+        breadcrumbs={[
+          { href: '/collections', label: 'Collections' },
+          { href: hrefWith('/collections', { owner: collection.owner }), label: collection.owner },
+        ]}
+        title={collection.name}
+        badges={
+          collection.visibility === 'private' && (
+            <Badge tone="outline">
+              <Lock /> Private
+            </Badge>
+          )
+        }
+        description={collection.description && <p className="user-text">{collection.description}</p>}
+        actions={collection.editable && <CollectionActions collection={collection} />}
+      />
+      {collection.withheld > 0 && <Notice tone="warning">{withheldNote(collection.withheld)}</Notice>}
+      {rows.length === 0 && (
+        <EmptyState
+          icon={<Trophy />}
+          title="No model has a rank in these environments yet"
+          action={collection.environments.map((env) => (
+            <Button key={env} asChild>
+              <Link href={hrefWith('/runs/new', { env })}>
+                <Play /> Run {env}
+              </Link>
+            </Button>
+          ))}
+        >
+          Run one model, with the same settings, on each of them to give it a mean.
+        </EmptyState>
+      )}
+      {hosted.length > 0 && <CollectionTable label="Board" columns={columns} rows={hosted} />}
+      {uploads.length > 0 && (
+        <Section title="Uploaded results" description="Made elsewhere and uploaded. Their ranks are among uploads.">
+          <CollectionTable label="Uploaded results" columns={columns} rows={uploads} />
+        </Section>
+      )}
+      {rows.length > 0 && <p className="text-muted max-w-4xl text-xs">{MEAN_RULE}</p>}
+    </Page>
+  );
+}

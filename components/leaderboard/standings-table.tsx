@@ -1,0 +1,73 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { Standing } from '@/lib/core/api/leaderboards';
+import { plural } from '@/lib/core/format';
+import { Badge } from '../ui/badge';
+import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
+import { EntryCells, EntryHeads } from './entry-cells';
+import { boardHref } from './links';
+import { SetupOrigin, SetupTags } from './setup-label';
+
+export function StandingsTable({ standings }: { standings: Standing[] }): ReactNode {
+  return (
+    <Table label="Standings">
+      <Thead>
+        <Th>Environment and setup</Th>
+        <Th numeric>Rank</Th>
+        <EntryHeads />
+      </Thead>
+      <Tbody>
+        {standings.map((standing) => (
+          <StandingRows key={`${standing.ref} ${standing.split}`} standing={standing} />
+        ))}
+      </Tbody>
+    </Table>
+  );
+}
+
+function StandingRows({ standing }: { standing: Standing }): ReactNode {
+  const href = boardHref(standing.ref, standing.split);
+  const [name, version] = standing.ref.split('@');
+  const board = (
+    <div className="flex min-w-36 flex-wrap items-center gap-x-2 gap-y-0.5">
+      <Link href={href} prefetch={false} className="font-medium wrap-anywhere hover:underline">
+        {name}
+      </Link>
+      <span className="text-muted text-xs">
+        {version} · {standing.split} · {plural(standing.tasks, 'task')}
+      </span>
+      {!standing.latest && <Badge tone="outline">Not the latest</Badge>}
+    </div>
+  );
+  if (standing.entries.length === 0) {
+    return (
+      <Tr>
+        <Td>{board}</Td>
+        <Td colSpan={8} className="text-muted">
+          No rank:{' '}
+          <Link href={`${href}#unranked`} className="link">
+            {plural(standing.unrankedRuns, 'unranked run')}
+          </Link>
+        </Td>
+      </Tr>
+    );
+  }
+  return standing.entries.map((entry) => (
+    <Tr key={entry.setupHash}>
+      <Td className="space-y-1">
+        {board}
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <SetupOrigin setup={entry} />
+          <SetupTags tags={entry.differences} />
+        </div>
+      </Td>
+      <Td numeric>
+        <Link href={href} prefetch={false} className="hover:text-accent hover:underline">
+          {entry.rank} <span className="text-muted">of {entry.of}</span>
+        </Link>
+        {entry.source === 'upload' && <div className="text-muted text-xs">uploads</div>}
+      </Td>
+      <EntryCells entry={entry} />
+    </Tr>
+  ));
+}

@@ -1,0 +1,99 @@
+import { Option, type Command } from 'commander';
+import {
+  createCollection,
+  deleteCollection,
+  getCollection,
+  getCollectionBoard,
+  listCollections,
+  updateCollection,
+} from '@/lib/core/api/collections';
+import { HubError } from '@/lib/core/errors';
+import { formatRef, parseRef, type Visibility } from '@/lib/core/names';
+import { call } from '../client';
+import { print } from '../output';
+import { allPages } from './leaderboards-pages';
+import { describeCollection, describeCollectionBoard, describeCollections } from './leaderboards-text';
+
+interface Settings {
+  description?: string;
+  public?: boolean;
+  private?: boolean;
+}
+
+function settingsOf(options: Settings): { description?: string; visibility?: Visibility } {
+  return {
+    description: options.description,
+    visibility: options.private ? 'private' : options.public ? 'public' : undefined,
+  };
+}
+
+export function addCollectionCommands(program: Command): void {
+  const collections = program
+    .command('collections')
+    .description('keep named sets of environments, with one board over each');
+
+  collections
+    .command('list', { isDefault: true })
+    .description('list collections')
+    .option('--owner <name>', "only this owner's")
+    .action(async ({ owner }: { owner?: string }, command: Command) => {
+      const reply = await allPages('collections', (page) => call(listCollections, { query: { owner, ...page } }));
+      print(command, reply, describeCollections);
+    });
+
+  collections
+    .command('show')
+    .description("show a collection's board")
+    .argument('<collection>', 'owner/name')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      print(command, await call(getCollectionBoard, { params: parseRef(name) }), describeCollectionBoard);
+    });
+
+  collections
+    .command('create')
+    .description('create a collection of yours')
+    .argument('<name>')
+    .argument('<environments...>', 'owner/name of each')
+    .option('--description <text>')
+    .option('--private', 'hide it from everyone else')
+    .action(async (name: string, environments: string[], options: Settings, command: Command) => {
+      const body = { name, environments, ...settingsOf(options) };
+      print(command, await call(createCollection, { body }), describeCollection);
+    });
+
+  collections
+    .command('edit')
+    .description('change a collection')
+    .argument('<collection>', 'owner/name')
+    .option('--add <environments...>', 'owner/name of each')
+    .option('--remove <environments...>', 'owner/name of each')
+    .option('--description <text>')
+    .option('--private', 'hide it from everyone else')
+    .addOption(new Option('--public', 'show it to everyone').conflicts('private'))
+    .action(async (name: string, options: Settings & { add?: string[]; remove?: string[] }, command: Command) => {
+      const params = parseRef(name);
+      const { add = [], remove = [] } = options;
+      const environments =
+        add.length + remove.length > 0
+          ? [...without((await call(getCollection, { params })).environments, remove), ...add]
+          : undefined;
+      const body = { environments, ...settingsOf(options) };
+      print(command, await call(updateCollection, { params, body }), describeCollection);
+    });
+
+  collections
+    .command('delete')
+    .description('delete a collection; its environments and their runs stay')
+    .argument('<collection>', 'owner/name')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      print(command, await call(deleteCollection, { params: parseRef(name) }), ({ deleted }) => `Deleted ${deleted}.`);
+    });
+}
+
+function without(members: string[], refs: string[]): string[] {
+  const unwanted = refs.map((ref) => formatRef(parseRef(ref)));
+  const stranger = unwanted.find((ref) => !members.includes(ref));
+  if (stranger)
+    throw new HubError('invalid_request', `${stranger} is not in the collection, which holds ${members.join(', ')}.`);
+  return members.filter((member) => !unwanted.includes(member));
+}
