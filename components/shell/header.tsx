@@ -57,7 +57,7 @@ export function Header({ account }: { account: ReactNode }): ReactNode {
         </Button>
         {account ?? (
           <Button asChild>
-            <Link href={hrefWith('/signin', { next: returnTo })}>Sign in</Link>
+            <Link href={hrefWith('/signin', { callbackUrl: returnTo })}>Sign in</Link>
           </Button>
         )}
         <DropdownMenu

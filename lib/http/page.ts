@@ -1,6 +1,6 @@
 // What every page needs between its URL and a service.
 import { headers } from 'next/headers';
-import { notFound } from 'next/navigation';
+import { notFound, redirect } from 'next/navigation';
 import { HubError } from '@/lib/core/errors';
 import { storableText } from '@/lib/core/text';
 import { config } from '@/lib/infra/config';
@@ -14,6 +14,21 @@ export async function orNotFound<Value>(promise: Promise<Value>): Promise<Value>
     if (error instanceof HubError && error.code === 'not_found') notFound();
     throw error;
   }
+}
+
+/** A link whose cursor was cut short or has gone stale leads to the start of the list. */
+export async function orFirstPage<Value>(promise: Promise<Value>, firstPage: string): Promise<Value> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof HubError && error.problems.some(({ field }) => field === 'cursor')) redirect(firstPage);
+    throw error;
+  }
+}
+
+/** The text of a catch-all parameter, whose segments Next hands to pages still percent-encoded. */
+export function readSegments(segments: string[] = []): string {
+  return segments.map(decodeURIComponent).join('/');
 }
 
 /** A page's query with one value a name. Empty values are dropped, and the rest are safe to hand to the database. */

@@ -1,0 +1,69 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { HiddenSplit } from '@/components/environment/hidden-split';
+import { environmentHref, readmeHref, taskHref } from '@/components/environment/links';
+import { ScoringCard } from '@/components/environment/scoring-card';
+import { Sidebar } from '@/components/environment/sidebar';
+import { TaskView } from '@/components/environment/task-view';
+import { Button } from '@/components/ui/button';
+import { Card, CardBody, CardHeader } from '@/components/ui/card';
+import { Command } from '@/components/ui/copy';
+import { Markdown } from '@/components/ui/markdown';
+import { hubUrl } from '@/lib/http/page';
+import { listTasks } from '@/lib/services/registry/tasks';
+import { loadTab, type TabProps } from './load';
+
+const SAMPLE_CHARACTERS = 1200;
+/** Markdown is parsed on every view, by the process that serves everyone. */
+const README_CHARACTERS = 50_000;
+
+export default async function OverviewPage(props: TabProps): Promise<ReactNode> {
+  const { caller, environment, ref, place } = await loadTab(props);
+  const { manifest, readme, resultsOnly } = environment;
+  const split = environment.splits.find(({ name }) => name === environment.defaultSplit);
+  const [sample] = split && !split.hidden ? (await listTasks(caller, ref, { limit: 1 })).tasks : [];
+  return (
+    <div className="grid items-start gap-x-10 gap-y-8 lg:grid-cols-[minmax(0,1fr)_18rem]">
+      <div className="min-w-0 space-y-5">
+        {!resultsOnly && (
+          <Command className="bg-surface rounded-lg py-1.5 pr-1.5 pl-4">
+            {`ENVHUB_URL=${await hubUrl()} envhub pull ${environment.ref} ${environment.name}`}
+          </Command>
+        )}
+        {split?.hidden && <HiddenSplit split={split} />}
+        {sample && (
+          <Card>
+            <CardHeader
+              title="Sample task"
+              description={resultsOnly ? 'As the uploaded results have it.' : 'As the model sees it.'}
+              actions={
+                <>
+                  <Button asChild size="sm" variant="ghost">
+                    <Link href={taskHref(place, sample)}>Open task</Link>
+                  </Button>
+                  <Button asChild size="sm">
+                    <Link href={environmentHref(place, 'tasks')}>All tasks</Link>
+                  </Button>
+                </>
+              }
+            />
+            <TaskView task={sample} harness={manifest.harness} limit={SAMPLE_CHARACTERS} />
+          </Card>
+        )}
+        {!resultsOnly && <ScoringCard place={place} scoring={manifest.scoring} />}
+        {readme && (
+          <Card>
+            <CardHeader
+              title="README"
+              description={readme.length > README_CHARACTERS && 'Only its start is shown. The rest is under Files.'}
+            />
+            <CardBody className="sm:p-6">
+              <Markdown resolveLink={(link) => readmeHref(place, link)}>{readme.slice(0, README_CHARACTERS)}</Markdown>
+            </CardBody>
+          </Card>
+        )}
+      </div>
+      <Sidebar place={place} environment={environment} />
+    </div>
+  );
+}

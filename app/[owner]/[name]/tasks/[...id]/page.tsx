@@ -1,0 +1,108 @@
+// A catch-all, since ids such as HumanEval/0 hold slashes, and people and proxies do not always encode them.
+import { ChevronLeft, ChevronRight, EyeOff } from 'lucide-react';
+import type { Metadata } from 'next';
+import Link from 'next/link';
+import { notFound } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { HiddenSplit } from '@/components/environment/hidden-split';
+import { shellWord } from '@/components/environment/labels';
+import { environmentHref, taskHref } from '@/components/environment/links';
+import { TaskPart, TaskView } from '@/components/environment/task-view';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Card, CardHeader } from '@/components/ui/card';
+import { Command, CopyButton } from '@/components/ui/copy';
+import { Breadcrumbs, Section } from '@/components/ui/page';
+import { formatCount } from '@/lib/core/format';
+import { jsonText } from '@/lib/core/json';
+import { excerpt } from '@/lib/core/text';
+import { orNotFound, readQuery, readSegments } from '@/lib/http/page';
+import { getTask, listTasks } from '@/lib/services/registry/tasks';
+import { loadTab, type TabProps } from '../../load';
+
+type Props = TabProps<{ id: string[] }>;
+
+const CHARACTERS = 100_000;
+
+async function taskId({ params, searchParams }: Props): Promise<string> {
+  return (await readQuery(searchParams)).id ?? readSegments((await params).id);
+}
+
+export async function generateMetadata(props: Props): Promise<Metadata> {
+  return { title: `Task ${excerpt(await taskId(props), 80)}` };
+}
+
+function Step({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
+  return (
+    <Button asChild={Boolean(href)} size="sm" disabled={href ? undefined : true}>
+      {href ? <Link href={href}>{children}</Link> : children}
+    </Button>
+  );
+}
+
+export default async function TaskPage(props: Props): Promise<ReactNode> {
+  const { caller, environment, ref, place, query } = await loadTab(props);
+  const splitNamed = (wanted: string | null) => environment.splits.find(({ name }) => name === wanted) ?? notFound();
+  const asked = splitNamed(query.split ?? environment.defaultSplit);
+  if (asked.hidden && !environment.maintainer) return <HiddenSplit split={asked} />;
+
+  const task = await orNotFound(getTask(caller, ref, { id: await taskId(props), split: query.split }));
+  const split = splitNamed(task.split);
+  const positions = [task.position - 1, task.position + 1];
+  const { tasks: neighbours } = await listTasks(caller, ref, { split: split.name, positions });
+  const [previous, next] = positions.map((wanted) => neighbours.find(({ position }) => position === wanted));
+  const metadata = Object.entries(task.metadata);
+  const splitOption = split.name === environment.defaultSplit ? '' : ` --split ${split.name}`;
+
+  return (
+    <div className="space-y-5">
+      <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
+        <div className="min-w-0 flex-1 basis-64">
+          <Breadcrumbs
+            items={[{ href: environmentHref(place, 'tasks', { split: split.name }), label: `Tasks in ${split.name}` }]}
+          />
+          <div className="flex items-center gap-1.5">
+            <h2 className="min-w-0 font-mono text-base font-semibold wrap-anywhere">
+              <bdi>{task.id}</bdi>
+            </h2>
+            <CopyButton text={task.id} label="Copy task id" />
+            {split.hidden && (
+              <Badge>
+                <EyeOff /> Hidden
+              </Badge>
+            )}
+          </div>
+        </div>
+        <div className="flex items-center gap-2">
+          <span className="text-muted mr-1 text-xs tabular-nums">
+            {formatCount(task.position + 1)} of {formatCount(split.tasks)}
+          </span>
+          <Step href={previous && taskHref(place, previous)}>
+            <ChevronLeft /> Previous
+          </Step>
+          <Step href={next && taskHref(place, next)}>
+            Next <ChevronRight />
+          </Step>
+        </div>
+      </div>
+      <Card>
+        <TaskView task={task} harness={environment.manifest.harness} limit={CHARACTERS} />
+      </Card>
+      {metadata.length > 0 && (
+        <Card>
+          <CardHeader title="Metadata" description="The dataset's other columns. The model does not see them." />
+          <dl className="divide-y font-mono text-[13px]">
+            {metadata.map(([column, value]) => (
+              <TaskPart key={column} label={<code>{column}</code>} text={jsonText(value)} limit={CHARACTERS} />
+            ))}
+          </dl>
+        </Card>
+      )}
+      {!environment.resultsOnly && environment.tools.length === 0 && (
+        <Section title="Score a reply" description="See what the scorers make of a reply of your own.">
+          <Command>{`envhub score ${environment.ref}${splitOption} --task ${shellWord(task.id)} --reply 'your reply'`}</Command>
+        </Section>
+      )}
+    </div>
+  );
+}

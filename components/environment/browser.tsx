@@ -1,0 +1,64 @@
+import { Boxes, SearchX } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { EnvironmentSummary } from '@/lib/core/api/registry';
+import { plural } from '@/lib/core/format';
+import { Button } from '../ui/button';
+import { EmptyState } from '../ui/empty-state';
+import { SearchInput } from '../ui/filters';
+import { Pagination } from '../ui/pagination';
+import { Catalogue } from './catalogue';
+import { TagFilter } from './tags';
+
+export const ENVIRONMENTS_PER_PAGE = 30;
+
+interface BrowserProps {
+  path: string;
+  query: { q?: string | undefined; tag?: string | undefined };
+  list: { environments: EnvironmentSummary[]; total: number; nextCursor: string | null };
+  /** False where an empty list is someone else's to fill. */
+  offerPublish: boolean;
+}
+
+/** A list of environments with its search, tag filter and paging. */
+export function EnvironmentBrowser({ path, query, list, offerPublish }: BrowserProps): ReactNode {
+  const { environments, total, nextCursor } = list;
+  if (total === 0 && !query.q && !query.tag) {
+    const publish = (
+      <Button asChild variant="primary">
+        <Link href="/publish">Publish an environment</Link>
+      </Button>
+    );
+    return (
+      <EmptyState icon={<Boxes />} title="No environments yet" action={offerPublish && publish}>
+        {offerPublish
+          ? 'A dataset and a short manifest are enough for a first one.'
+          : 'Public environments will be listed here.'}
+      </EmptyState>
+    );
+  }
+  return (
+    <div className="space-y-4">
+      <SearchInput label="Search environments" className="h-10" />
+      <TagFilter tags={environments.flatMap(({ tags }) => tags)} path={path} query={query} />
+      {environments.length > 0 ? (
+        <>
+          <Catalogue environments={environments} />
+          <Pagination nextCursor={nextCursor} summary={plural(total, 'environment')} />
+        </>
+      ) : (
+        <EmptyState
+          icon={<SearchX />}
+          title="No environment matches"
+          action={
+            <Button asChild>
+              <Link href={path}>Clear filters</Link>
+            </Button>
+          }
+        >
+          Search looks in names, descriptions, tags and READMEs, and every word must be found.
+        </EmptyState>
+      )}
+    </div>
+  );
+}

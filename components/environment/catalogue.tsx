@@ -1,0 +1,90 @@
+import { Ban, Lock } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { EnvironmentSummary } from '@/lib/core/api/registry';
+import { formatCount, formatPercent } from '@/lib/core/format';
+import { Badge } from '../ui/badge';
+import { Card } from '../ui/card';
+import { cn } from '../ui/cn';
+import { Time } from '../ui/time';
+import { harnessLabel } from './labels';
+import { environmentHref } from './links';
+import { Tag } from './tags';
+
+const COLUMNS = 'gap-x-6 px-4 lg:grid lg:grid-cols-[minmax(0,1fr)_9rem_4.5rem_10rem_7rem]';
+const TAGS_SHOWN = 5;
+
+function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
+  const { owner, name, version, description, tags, taskCount, best } = environment;
+  return (
+    <li className={cn(COLUMNS, 'hover:bg-subtle/60 relative flex flex-wrap items-baseline gap-y-2 py-3.5')}>
+      <div className="w-full min-w-0">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <Link href={environmentHref({ owner, name })} className="min-w-0 wrap-anywhere after:absolute after:inset-0">
+            <span className="text-muted">{owner}/</span>
+            <span className="font-semibold">{name}</span>
+          </Link>
+          <span className="text-muted min-w-0 truncate font-mono text-xs">{version}</span>
+          {environment.visibility === 'private' && (
+            <Badge tone="outline">
+              <Lock /> Private
+            </Badge>
+          )}
+          {environment.yanked && (
+            <Badge tone="error">
+              <Ban /> Yanked
+            </Badge>
+          )}
+        </div>
+        {description && <p className="user-text text-muted mt-1 line-clamp-2 whitespace-normal!">{description}</p>}
+        {tags.length > 0 && (
+          <div className="mt-2 flex flex-wrap gap-1">
+            {tags.slice(0, TAGS_SHOWN).map((tag) => (
+              <Tag key={tag} tag={tag} />
+            ))}
+          </div>
+        )}
+      </div>
+      <div className="text-muted lg:text-fg text-xs lg:text-sm">
+        {harnessLabel(environment)}
+        {!environment.resultsOnly && (
+          <p className="text-muted mt-1 truncate text-xs max-lg:hidden">Scored by {environment.scorers.join(', ')}</p>
+        )}
+      </div>
+      <div className="text-muted lg:text-fg text-xs tabular-nums lg:text-right lg:text-sm">
+        {formatCount(taskCount)} <span className="lg:sr-only">{taskCount === 1 ? 'task' : 'tasks'}</span>
+      </div>
+      <div className={cn('min-w-0 text-xs lg:text-right lg:text-sm', !best && 'max-lg:hidden')}>
+        {best ? (
+          <Link href={environmentHref({ owner, name }, 'leaderboard')} className="group relative block">
+            <span className="text-muted lg:sr-only">Best </span>
+            <span className="font-semibold tabular-nums group-hover:underline">{formatPercent(best.passRate)}</span>
+            <bdi className="text-muted mt-1 block truncate text-xs max-lg:hidden lg:text-right">{best.model}</bdi>
+          </Link>
+        ) : (
+          <span className="text-muted">No ranked model</span>
+        )}
+      </div>
+      <Time value={environment.updatedAt} className="text-muted text-right text-xs max-lg:hidden" />
+    </li>
+  );
+}
+
+export function Catalogue({ environments }: { environments: EnvironmentSummary[] }): ReactNode {
+  return (
+    <Card>
+      <div aria-hidden className={cn(COLUMNS, 'bg-subtle text-muted hidden border-b py-2 text-xs font-medium')}>
+        <span>Environment</span>
+        <span>Harness</span>
+        <span className="text-right">Tasks</span>
+        <span className="text-right">Best score</span>
+        <span className="text-right">Updated</span>
+      </div>
+      <ul aria-label="Environments" className="divide-y">
+        {environments.map((environment) => (
+          <Row key={environment.ref} environment={environment} />
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,154 @@
+// A layout is not told the query, so the version that `?version=` names is picked out here, in the browser.
+'use client';
+
+import {
+  Activity,
+  BookOpen,
+  Check,
+  ChevronDown,
+  FileCode,
+  History,
+  ListChecks,
+  Lock,
+  Play,
+  Trophy,
+} from 'lucide-react';
+import Link from 'next/link';
+import { usePathname, useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import type { Environment, VersionSummary } from '@/lib/core/api/registry';
+import { formatRef } from '@/lib/core/names';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { DropdownItem, DropdownMenu, DropdownSeparator } from '../ui/dropdown-menu';
+import { LinkTabs } from '../ui/nav';
+import { Notice } from '../ui/notice';
+import { PageHeader } from '../ui/page';
+import { hrefWith } from '../ui/query';
+import { Tooltip } from '../ui/tooltip';
+import { environmentHref, type Place } from './links';
+
+type Version = Pick<VersionSummary, 'version' | 'digest' | 'taskCount' | 'latest' | 'yanked' | 'yankReason'>;
+
+interface HeaderProps {
+  /** At the version that a URL without `?version=` shows. */
+  environment: Pick<Environment, 'owner' | 'name' | 'version' | 'description' | 'visibility' | 'resultsOnly'>;
+  versions: Version[];
+}
+
+const VERSIONS_IN_MENU = 12;
+
+function isNamed({ version, digest, latest }: Version, wanted: string): boolean {
+  if (wanted === 'latest') return latest;
+  const digits = wanted.toLowerCase().replace('sha256:', '');
+  return version === wanted.replace(/^v/, '') || (digits.length >= 12 && digest.startsWith(`sha256:${digits}`));
+}
+
+function VersionMenu({ place, versions, shown }: { place: Place; versions: Version[]; shown?: Version }): ReactNode {
+  // A task or a file may be missing from another version, so only the tab is kept.
+  const tab = usePathname().split('/')[3];
+  return (
+    <DropdownMenu
+      trigger={
+        <Button>
+          <span className="text-muted font-normal">Version</span>
+          <span className="max-w-32 truncate">{shown?.version ?? place.version}</span>
+          <ChevronDown className="text-muted -mr-1" />
+        </Button>
+      }
+    >
+      {versions.slice(0, VERSIONS_IN_MENU).map((one) => (
+        <DropdownItem key={one.version} asChild>
+          <Link href={environmentHref({ ...place, version: one.latest ? undefined : one.version }, tab)}>
+            <Check className={one === shown ? undefined : 'invisible'} />
+            <span className="mr-auto truncate">{one.version}</span>
+            {one.latest && <Badge tone="accent">Latest</Badge>}
+            {one.yanked && <Badge tone="error">Yanked</Badge>}
+          </Link>
+        </DropdownItem>
+      ))}
+      <DropdownSeparator />
+      <DropdownItem asChild>
+        <Link href={environmentHref(place, 'versions')}>
+          <History /> All versions
+        </Link>
+      </DropdownItem>
+    </DropdownMenu>
+  );
+}
+
+function VersionNotice({ place, shown, latest }: { place: Place; shown: Version; latest?: Version }): ReactNode {
+  if (shown.latest) return null;
+  const toLatest = latest && (
+    <Link href={environmentHref({ ...place, version: undefined })} className="link">
+      Go to the latest version
+    </Link>
+  );
+  if (!shown.yanked) return <Notice action={toLatest}>You are viewing version {shown.version}.</Notice>;
+  return (
+    <Notice tone="warning" title={`Version ${shown.version} is yanked`} action={toLatest}>
+      <p className="user-text">{shown.yankReason ?? 'Its maintainer advises against using it.'}</p>
+    </Notice>
+  );
+}
+
+export function EnvironmentHeader({ environment, versions }: HeaderProps): ReactNode {
+  const { owner, name, description, visibility, resultsOnly } = environment;
+  const place = { owner, name, version: useSearchParams().get('version') || undefined };
+  const shown = versions.find((version) => isNamed(version, place.version ?? environment.version));
+  const tabs = [
+    { tab: '', label: 'Overview', icon: <BookOpen /> },
+    { tab: 'leaderboard', label: 'Leaderboard', icon: <Trophy /> },
+    { tab: 'tasks', label: 'Tasks', icon: <ListChecks />, count: shown?.taskCount },
+    { tab: 'runs', label: 'Runs', icon: <Activity /> },
+    ...(resultsOnly ? [] : [{ tab: 'files', label: 'Files', icon: <FileCode /> }]),
+    { tab: 'versions', label: 'Versions', icon: <History />, count: versions.length },
+  ];
+  return (
+    <div className="space-y-4">
+      <PageHeader
+        title={
+          <>
+            <Link href={`/${owner}`} className="text-muted hover:text-fg font-normal">
+              {owner}
+            </Link>
+            <span className="text-muted mx-0.5 font-normal">/</span>
+            {name}
+          </>
+        }
+        badges={
+          visibility === 'private' && (
+            <Tooltip content="Only its owner and this hub's admins see it and its runs.">
+              <Badge tone="outline">
+                <Lock /> Private
+              </Badge>
+            </Tooltip>
+          )
+        }
+        description={description && <p className="user-text whitespace-normal!">{description}</p>}
+        actions={
+          <>
+            <VersionMenu place={place} versions={versions} shown={shown} />
+            {shown && !shown.yanked && !resultsOnly && (
+              <Button asChild variant="primary">
+                <Link href={hrefWith('/runs/new', { env: formatRef({ owner, name, version: shown.version }) })}>
+                  <Play className="size-3.5" /> Run
+                </Link>
+              </Button>
+            )}
+          </>
+        }
+      />
+      <LinkTabs
+        label="Environment"
+        items={tabs.map(({ tab, ...item }) => ({ ...item, href: environmentHref(place, tab) }))}
+      />
+      {resultsOnly && (
+        <Notice title="Results only">
+          It holds results that were made elsewhere and uploaded. There is nothing here to run or pull.
+        </Notice>
+      )}
+      {shown && <VersionNotice place={place} shown={shown} latest={versions.find(({ latest }) => latest)} />}
+    </div>
+  );
+}

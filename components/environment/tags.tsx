@@ -1,0 +1,56 @@
+import { X } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { cn } from '../ui/cn';
+import { hrefWith, type QueryValues } from '../ui/query';
+
+const TAGS_OFFERED = 10;
+
+export function Tag({ tag }: { tag: string }): ReactNode {
+  return (
+    <Link
+      href={hrefWith('/', { tag })}
+      prefetch={false}
+      className="bg-hover/70 text-muted hover:bg-accent-soft hover:text-accent relative max-w-48 truncate rounded-md px-1.5 py-0.5 text-xs"
+    >
+      {tag}
+    </Link>
+  );
+}
+
+interface TagFilterProps {
+  /** Of the environments in view, with repeats: the most used come first. */
+  tags: string[];
+  path: string;
+  query: QueryValues & { tag?: string | undefined };
+}
+
+export function TagFilter({ tags, path, query }: TagFilterProps): ReactNode {
+  const uses = new Map<string, number>();
+  for (const tag of tags) uses.set(tag, (uses.get(tag) ?? 0) + 1);
+  const common = [...uses].sort(([a, aUses], [b, bUses]) => bUses - aUses || a.localeCompare(b)).map(([tag]) => tag);
+  const offered = [...new Set([query.tag ?? [], common].flat())].slice(0, TAGS_OFFERED);
+  if (offered.length === 0) return null;
+  return (
+    <nav aria-label="Filter by tag" className="-m-1 flex gap-1.5 overflow-x-auto p-1">
+      {offered.map((tag) => {
+        const active = tag === query.tag;
+        return (
+          <Link
+            key={tag}
+            href={hrefWith(path, query, { tag: active ? null : tag })}
+            prefetch={false}
+            aria-label={active ? `Remove the tag filter ${tag}` : undefined}
+            className={cn(
+              'flex h-7 shrink-0 items-center gap-1 rounded-full border px-3 text-xs font-medium',
+              active ? 'border-accent/40 bg-accent-soft text-accent' : 'bg-surface text-muted hover:text-fg',
+            )}
+          >
+            <span className="max-w-48 truncate">{tag}</span>
+            {active && <X className="size-3" />}
+          </Link>
+        );
+      })}
+    </nav>
+  );
+}
