@@ -1,6 +1,11 @@
 /** @type {import('next').NextConfig} */
 const config = {
   output: 'standalone',
+  // Otherwise Next takes the folder of any lock file further up, and nests the server under it.
+  outputFileTracingRoot: import.meta.dirname,
+  turbopack: { root: import.meta.dirname },
+  // The hub reads these from ENVHUB_ROOT. A copy of the data folder would also spread its secrets.
+  outputFileTracingExcludes: { '*': ['./{.envhub,.tools,.git,dist,docs,environments,tests,test-results}/**'] },
   poweredByHeader: false,
   devIndicators: false,
   allowedDevOrigins: ['127.0.0.1'],

@@ -8,6 +8,7 @@ import { runChild, type ChildSpec } from './child';
 import { claimDataFolder, databaseUrlFile, makeDataFolder, pidFile } from './data-folder';
 import type { Variables } from './folders';
 import type { InstallOptions } from './install';
+import type { Role, ServeOptions } from './options';
 import { checkDatabase, checkRedis } from './outside';
 import { checkPort, localUrl } from './ports';
 import { startPostgres } from './postgres';
@@ -17,14 +18,7 @@ import { keptSecrets } from './secrets';
 import { checkSettings } from './settings';
 import { supervise, type Supervised } from './supervise';
 
-export const ROLES = ['web', 'worker'] as const;
-export type Role = (typeof ROLES)[number];
-
-export interface HubOptions extends InstallOptions {
-  /** Run from source. */
-  dev: boolean;
-  /** Run one part of a hub whose other parts run elsewhere. */
-  only?: Role;
+export interface HubOptions extends InstallOptions, ServeOptions {
   onStop(stop: () => void | Promise<void>): void;
 }
 

@@ -56,7 +56,6 @@ export const BUBBLEWRAP: Program = {
 export const PYTHON: Program = {
   title: 'Python',
   commands: ['python3'],
-  unprivileged: true,
   packages: { conda: 'python', apt: 'python3', brew: ['python'] },
 };
 

@@ -1,8 +1,7 @@
 // Runs a hub in the foreground until a signal stops it.
 import { once } from 'node:events';
 import { startHub, type HubOptions, type StartedHub } from './hub';
-
-export type ServeOptions = Pick<HubOptions, 'dev' | 'only'>;
+import type { ServeOptions } from './options';
 
 function say(text: string): void {
   process.stderr.write(`${text}\n`);

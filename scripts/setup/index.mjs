@@ -27,6 +27,7 @@ const PARTS = {
   launcher: bundled('launcher', 'lib/launcher/main.ts'),
   'setup-link': bundled('setup-link', 'lib/launcher/setup-link.ts'),
   worker: bundled('worker', 'workers/main.ts'),
+  'test-programs': bundled('test-programs', 'lib/launcher/test-programs.ts'),
   web: {
     sources: [...LIBRARY, 'app', 'components', 'public', 'next.config.mjs', 'postcss.config.mjs', 'proxy.ts'],
     output: 'dist/web/server.js',

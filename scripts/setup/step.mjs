@@ -25,7 +25,7 @@ export function say(text) {
  * Runs a program in the project's folder, and takes it along if this process is told to stop.
  * @param {string} program
  * @param {string[]} args
- * @param {{ env?: Record<string, string>, quiet?: boolean }} options `quiet` shows the output only on failure.
+ * @param {{ env?: Record<string, string | undefined>, quiet?: boolean }} options `quiet` shows the output only on failure.
  * @returns {Promise<void>}
  */
 export function run(program, args, { env = {}, quiet = false } = {}) {

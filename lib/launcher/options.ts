@@ -1,0 +1,17 @@
+// The options of `npm start` and `envhub start`.
+import { Option, type Command } from 'commander';
+
+const ROLES = ['web', 'worker'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface ServeOptions {
+  dev: boolean;
+  only?: Role;
+}
+
+export function addServeOptions(command: Command): Command {
+  return command
+    .description('run a hub until Ctrl-C; its settings are environment variables (see docs/hosting.md)')
+    .option('--dev', 'run the web app and the worker from source', false)
+    .addOption(new Option('--only <part>', 'run one part of a hub whose other parts run elsewhere').choices(ROLES));
+}

@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, it, onTestFinished } from 'vitest';
+import type { Diagnosis } from '@/lib/launcher/doctor';
+import { freePort } from '@/lib/launcher/ports';
+import { clientFor } from '../../support/client';
+
+const parent = mkdtempSync(join(tmpdir(), 'envhub-doctor-'));
+afterAll(() => rmSync(parent, { recursive: true }));
+
+async function doctor(args: string[], settings: Record<string, string> = {}) {
+  const env = {
+    DATABASE_URL: '',
+    REDIS_URL: '',
+    ENVHUB_DATA_DIR: join(parent, 'data'),
+    PORT: String(await freePort()),
+  };
+  return clientFor({ url: '' }).cli(['doctor', ...args], { env: { ...env, ...settings } });
+}
+
+function checksOf(json: string) {
+  return Object.fromEntries((JSON.parse(json) as Diagnosis).checks.map((check) => [check.name, check]));
+}
+
+it('finds a working database and sandbox, and changes nothing', async () => {
+  const { code, stdout } = await doctor(['--json']);
+  expect(checksOf(stdout)).toMatchObject({
+    database: { status: 'ok', detail: expect.stringMatching(/^PostgreSQL \d+/) },
+    sandbox: { status: 'ok', detail: expect.stringContaining('python') },
+  });
+  expect(code).toBe(0);
+  expect(existsSync(join(parent, 'data'))).toBe(false);
+});
+
+it('counts a missing sandbox as a warning', async () => {
+  const { code, stdout } = await doctor([], { ENVHUB_BWRAP: '/no/such/bwrap' });
+  expect(stdout).toMatch(/^warning +sandbox +.*\/no\/such\/bwrap/m);
+  expect(code).toBe(0);
+});
+
+it('reports every fault that would stop a hub', async () => {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  const { code, stdout } = await doctor(['--json'], {
+    PORT: String((server.address() as AddressInfo).port),
+    REDIS_URL: `redis://127.0.0.1:${await freePort()}`,
+  });
+  expect(checksOf(stdout)).toMatchObject({ address: { status: 'failed' }, queue: { status: 'failed' } });
+  expect(code).toBe(1);
+});
