@@ -1,0 +1,52 @@
+// `npm test` runs every check but interop; `npm test -- NAME…` runs those named. A failure does not stop the rest.
+import { EVERYTHING, setUp } from './setup/index.mjs';
+import { giveUp, run, say } from './setup/step.mjs';
+
+const LAYERS = ['app', 'bench', 'components', 'lib', 'workers'];
+/** Vitest would leave one core idle, which is half of a small machine. */
+const ALL_CORES = '--maxWorkers=100%';
+
+/** @type {Record<string, string[]>} */
+const CHECKS = {
+  lint: ['eslint', '.'],
+  format: ['prettier', '--check', '.'],
+  types: ['tsc', '--noEmit'],
+  imports: ['depcruise', ...LAYERS],
+  unit: ['vitest', 'run', '--project=unit', ALL_CORES],
+  integration: ['vitest', 'run', '--project=integration', ALL_CORES],
+  e2e: ['playwright', 'test'],
+  interop: ['vitest', 'run', '--project=interop'],
+};
+const NEED_A_HUB = ['integration', 'e2e', 'interop'];
+
+/** @param {string[]} names */
+async function prepare(names) {
+  if (!names.some((name) => NEED_A_HUB.includes(name))) return setUp(['prisma']).then(() => ({}));
+  await setUp(['test-programs']);
+  /** @type {typeof import('../lib/launcher/test-programs')} */
+  const { ensureTestPrograms } = await import(new URL('../dist/test-programs.mjs', import.meta.url).href);
+  const settings = await ensureTestPrograms({ variables: process.env, say }, names.includes('e2e'));
+  await setUp(EVERYTHING);
+  return settings;
+}
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(CHECKS, name));
+if (unknown) giveUp(`There is no check named ${unknown}. Choose from: ${Object.keys(CHECKS).join(', ')}.`);
+const names = asked.length > 0 ? asked : Object.keys(CHECKS).filter((name) => name !== 'interop');
+const env = await prepare(names).catch(giveUp);
+
+const summary = [];
+for (const name of names) {
+  const [program, ...args] = CHECKS[name] ?? [];
+  say(`\n== ${name}`);
+  const started = Date.now();
+  let verdict = 'passed';
+  await run(`node_modules/.bin/${program}`, args, { env }).catch((error) => {
+    say(error.message);
+    verdict = 'FAILED';
+    process.exitCode = 1;
+  });
+  summary.push(`${verdict}  ${name} (${Math.round((Date.now() - started) / 1000)} s)`);
+}
+say(`\n${summary.join('\n')}`);
