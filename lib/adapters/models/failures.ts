@@ -80,6 +80,7 @@ const CONTEXT = anyOf(
   /maximum context length|context length is only|longer than the (?:maximum model|model's context) length/, // vLLM, OpenRouter
   /(?:prompt|input) is too long|request_too_large/, // Anthropic
   /exceed_context_size|exceeds the available context size/, // llama.cpp
+  /prompt has \d+ tokens, but the model takes at most/, // transformers serve
   /input token count.{0,40}exceeds the maximum/, // Gemini
   /input length exceeds the context length|maximum prompt length|reduce the length of the messages/, // Ollama and others
 );
@@ -89,7 +90,7 @@ const FILTER = anyOf(
 );
 const MODEL = anyOf(
   /model_not_found|model_decommissioned|not a valid model|(?:unknown|invalid|no such) model\b|no endpoints found for/,
-  /\bmodels?\b.{0,200}(?:not found|not exist)|^model: /,
+  /\bmodels?\b.{0,200}(?:not found|not exist)|^model: |server is pinned to/,
 );
 /** The server could not parse the tool call that the model wrote, which says nothing about the next request. */
 const UNPARSED_CALL = /tool_use_failed|output_parse_failed/;
@@ -136,10 +137,7 @@ function judge(status: number, fault: Fault, reply: HttpReply, sampling: Samplin
   if (MODEL.test(evidence)) return [fatal('unknown_model'), 'The provider does not serve this model to this key'];
   if (status === 403) return [fatal('key_refused'), 'The provider denied access to this API key'];
   if (status === 404 || status === 405) {
-    return [
-      fatal('unknown_model'),
-      'No such model answers here. Check its name and the base URL, which usually ends in /v1',
-    ];
+    return [fatal('unknown_model'), 'Nothing answers to this model name and base URL, which usually ends in /v1'];
   }
   return [fatal('bad_parameter'), 'The provider rejected the request'];
 }

@@ -67,6 +67,7 @@ const CASES: Record<string, Record<string, RawReply>> = {
     Gemini: gemini(404, 'NOT_FOUND', 'models/m is not found for API version v1main'),
     vLLM: vllm(404, 'The model `m` does not exist.'),
     Ollama: { status: 404, body: { error: 'model "m" not found, try pulling it first' } },
+    'transformers serve': { status: 400, body: { detail: "Server is pinned to 'tiny'; requested 'm'." } },
     'a wrong path': { status: 404, body: '<html><title>404 Not Found</title></html>' },
   },
   bad_parameter: {
@@ -84,6 +85,10 @@ const CASES: Record<string, Record<string, RawReply>> = {
     Anthropic: anthropic(400, 'invalid_request_error', 'prompt is too long: 213462 tokens > 200000 maximum'),
     'Anthropic, in bytes': anthropic(413, 'request_too_large', 'Request exceeds the maximum size'),
     vLLM: vllm(400, "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens."),
+    'transformers serve': {
+      status: 400,
+      body: { detail: 'The prompt has 9031 tokens, but the model takes at most 8192, prompt and answer.' },
+    },
     'llama.cpp': said(400, 'the request exceeds the available context size', { type: 'exceed_context_size_error' }),
     Gemini: gemini(
       400,

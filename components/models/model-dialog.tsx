@@ -1,0 +1,34 @@
+'use client';
+
+import { useState, type ReactElement, type ReactNode } from 'react';
+import type { SavedModel } from '@/lib/core/api/models';
+import { Dialog } from '../ui/dialog';
+import { ModelForm } from './model-form';
+
+interface ModelDialogProps {
+  trigger: ReactElement;
+  /** The model to edit. Without it, the dialog adds one. */
+  saved?: SavedModel;
+  onSaved?: (model: SavedModel) => void;
+}
+
+export function ModelDialog({ trigger, saved, onSaved }: ModelDialogProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog
+      title={saved ? `Edit ${saved.label}` : 'Add a model'}
+      trigger={trigger}
+      open={open}
+      onOpenChange={setOpen}
+      className="max-w-3xl"
+    >
+      <ModelForm
+        saved={saved}
+        onSaved={(model) => {
+          setOpen(false);
+          onSaved?.(model);
+        }}
+      />
+    </Dialog>
+  );
+}
