@@ -52,7 +52,7 @@ export function UserMenu({ name, admin }: { name: string; admin: boolean }): Rea
       </DropdownItem>
       {leave.error && (
         <p role="alert" className="text-fail max-w-56 px-2 py-1.5 text-xs">
-          {leave.error.message}
+          {leave.error}
         </p>
       )}
     </DropdownMenu>

@@ -1,11 +1,21 @@
 import { z } from 'zod';
-import { scopeSchema } from '../caller';
+import { scopeSchema, type Scope } from '../caller';
 import { nameSchema } from '../names';
 import { storableText } from '../text';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 export const MIN_PASSWORD_LENGTH = 8;
-export const MAX_PASSWORD_LENGTH = 256;
+const MAX_PASSWORD_LENGTH = 256;
+
+export const SCOPE_MEANINGS: Record<Scope, string> = {
+  read: 'Read all that you can, private things included. Every token has it.',
+  publish: 'Push, change and yank your environments.',
+  run: 'Start and manage runs, and use your saved models and their keys.',
+  account: 'Manage your tokens and password.',
+  admin: "Act as the hub's admin.",
+};
+
+export const SIGN_IN_LABELS = { password: 'Password', github: 'GitHub', oidc: 'Single sign-on' };
 
 const newName = z.string().trim().toLowerCase().pipe(nameSchema).describe('Capitals are folded to lowercase.');
 const givenPassword = z.string().max(MAX_PASSWORD_LENGTH, `Use ${MAX_PASSWORD_LENGTH} characters at most.`);
