@@ -1,0 +1,121 @@
+// What this machine offers a sandbox. Looked up once, so that starting one costs no search.
+import { execFile } from 'node:child_process';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { SandboxFile } from '@/lib/core/sandbox';
+
+/** Whom a root worker starts sandboxes as. */
+export const NOBODY = 65_534;
+/** The id that code inside sees. */
+export const SANDBOX_USER = 1000;
+export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin';
+
+/** All the variables that a helper program on the host gets. Next's types insist on NODE_ENV. */
+export const BARE_VARIABLES = { PATH: SYSTEM_PATH, NODE_ENV: 'production' } as const;
+
+const SOURCE = 'lib/adapters/sandboxes';
+const INSTALL =
+  'Install it with `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`, or set ENVHUB_BWRAP to its path.';
+
+export interface HostOptions {
+  /** The bubblewrap program: a path, or a name on `path`. */
+  bwrap: string;
+  /** Where to look for it, and for a python3 when the system has none. */
+  path: string;
+  /** A Python to use before those. */
+  python?: string;
+  /** Folders that stay out of sight even if they lie among the system's. The hub's own always does. */
+  hidden: readonly string[];
+}
+
+export interface Host {
+  bwrap: string;
+  root: boolean;
+  /** The text of launch.sh. */
+  launcher: string;
+  runners: SandboxFile[];
+  /** Names that come first on a sandbox's PATH, and the programs that they stand for. */
+  commands: Record<string, string>;
+  /** What those programs need, wherever it is installed. */
+  runtimePaths: string[];
+  hidden: string[];
+  /** Where bundles go. */
+  scratch: string;
+}
+
+export function isWithin(dir: string, path: string): boolean {
+  return path === dir || path.startsWith(`${dir}/`);
+}
+
+/** From the top down, without / and without the path itself. */
+export function ancestors(path: string): string[] {
+  const parent = dirname(path);
+  return parent === '/' ? [] : [...ancestors(parent), parent];
+}
+
+function findProgram(name: string, path: string): string | undefined {
+  const places = name.includes('/') ? [resolve(name)] : path.split(':').map((dir) => resolve(dir, name));
+  return places.find((place) => existsSync(place) && statSync(place).isFile());
+}
+
+/** This module runs from its source file or from a bundle in dist/, and both lie inside the hub's folder. */
+function hubFolder(): string {
+  const dir = ancestors(fileURLToPath(import.meta.url)).findLast((path) => existsSync(join(path, SOURCE, 'guest')));
+  if (!dir) throw new Error(`The hub's folder lacks ${SOURCE}/guest. Install Envhub again.`);
+  return dir;
+}
+
+/** Asks the program itself, since it may be a version manager's shim. */
+async function findPython({ python, path }: HostOptions): Promise<string[]> {
+  const program = findProgram(python ?? 'python3', `/usr/local/bin:/usr/bin:${path}`);
+  if (!program) return [];
+  const script = `import os, sys
+print(os.path.realpath(sys.executable))
+print(os.path.realpath(os.path.join(os.path.dirname(os.__file__), "..")))`;
+  const options = { env: { ...BARE_VARIABLES, PATH: `${path}:${SYSTEM_PATH}`, HOME: homedir() }, timeout: 30_000 };
+  return promisify(execFile)(program, ['-I', '-S', '-c', script], options).then(
+    ({ stdout }) => stdout.trim().split('\n'),
+    () => [],
+  );
+}
+
+/** Most builds of a program are one file; conda's load libraries from the lib folder beside it. */
+export function librariesBeside(program: string): string[] {
+  const prefix = dirname(dirname(program));
+  return existsSync(join(prefix, 'conda-meta')) ? [join(prefix, 'lib')] : [];
+}
+
+/** Throws an Error that says what is missing and how to get it. */
+export async function inspectHost(options: HostOptions): Promise<Host> {
+  if (process.platform !== 'linux') {
+    throw new Error(
+      `Sandboxes need Linux, and this is ${process.platform}. Run the hub in a Linux virtual machine, under WSL 2 or with docker-compose.yml.`,
+    );
+  }
+  const bwrap = findProgram(options.bwrap, `${options.path}:${SYSTEM_PATH}`);
+  if (!bwrap) throw new Error(`bubblewrap was not found (looked for ${options.bwrap}). ${INSTALL}`);
+
+  const hub = hubFolder();
+  const guest = join(hub, SOURCE, 'guest');
+  const entries = (await readdir(guest, { withFileTypes: true })).filter((entry) => entry.isFile());
+  const python = await findPython(options);
+  const node = realpathSync(process.execPath);
+  return {
+    bwrap: realpathSync(bwrap),
+    root: process.getuid?.() === 0,
+    launcher: await readFile(join(hub, SOURCE, 'launch.sh'), 'utf8'),
+    runners: await Promise.all(
+      entries.map(async ({ name }) => ({ path: name, executable: false, content: await readFile(join(guest, name)) })),
+    ),
+    commands: { node, ...(python[0] && { python3: python[0], python: python[0] }) },
+    runtimePaths: [node, ...librariesBeside(node), ...python],
+    hidden: [hub, homedir(), tmpdir(), '/usr/local/etc', ...options.hidden]
+      .filter(existsSync)
+      .map((dir) => realpathSync(dir)),
+    scratch: realpathSync(tmpdir()),
+  };
+}
