@@ -1,0 +1,23 @@
+FROM node:22-bookworm-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY . .
+# Without the lock file the launcher takes the folder as built, and never installs or builds at start.
+RUN npm run build \
+ && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
+ && rm -rf package-lock.json .next
+
+FROM node:22-bookworm-slim
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends bubblewrap ca-certificates python3 \
+ && rm -rf /var/lib/apt/lists/* \
+ && install -d -o node -g node -m 700 /data \
+ && ln -s /app/bin/envhub.mjs /usr/local/bin/envhub
+WORKDIR /app
+COPY --from=build /app ./
+USER node
+ENV ENVHUB_DATA_DIR=/data ENVHUB_HOST=0.0.0.0
+VOLUME /data
+EXPOSE 3000
+ENTRYPOINT ["node", "scripts/start.mjs"]
