@@ -326,7 +326,7 @@ CREATE TABLE "Score" (
 -- CreateTable
 CREATE TABLE "Worker" (
     "id" TEXT NOT NULL,
-    "url" TEXT NOT NULL,
+    "url" TEXT,
     "sandbox" JSONB NOT NULL,
     "seenAt" TIMESTAMPTZ(3) NOT NULL,
 
