@@ -36,8 +36,7 @@ function matchesAt(pattern: RegExp, text: string, index: number): boolean {
 }
 
 function mentions(text: string, { letters }: Menu): Mention[] {
-  return [...text.matchAll(LETTER)]
-    .map((match) => ({ letter: match[0].toUpperCase(), index: match.index }))
+  return Array.from(text.matchAll(LETTER), (match) => ({ letter: match[0].toUpperCase(), index: match.index }))
     .filter(({ letter }) => letters.includes(letter))
     .filter(({ index }) => !matchesAt(WORD, text, index) && !matchesAt(REJECTED, text, index));
 }
@@ -63,7 +62,9 @@ function opening(text: string, menu: Menu): string[] {
   if (!first || first.index > 40 || !LEAD_IN.test(text.slice(0, first.index))) return [];
   const end = found.findIndex(({ index }, at) => {
     const next = found[at + 1];
-    return !next || !JOINT.test(text.slice(index + 1, next.index));
+    if (!next) return true;
+    const opensSentence = /^\. [A-Z] [a-z]/.test(text.slice(next.index - 2, next.index + 3));
+    return opensSentence || !JOINT.test(text.slice(index + 1, next.index));
   });
   return distinct(found.slice(0, end + 1));
 }

@@ -37,8 +37,9 @@ function statementAt(reply: string, marker: RegExpExecArray): Statement[] {
 
 /** The statements of an answer, last first. */
 export function statedAnswers(reply: string): Statement[] {
-  return [...reply.matchAll(MARKER)]
-    .slice(-MARKERS_READ)
-    .reverse()
-    .flatMap((marker) => statementAt(reply, marker));
+  const markers: RegExpExecArray[] = [];
+  for (const marker of reply.matchAll(MARKER)) {
+    if (markers.unshift(marker) > MARKERS_READ) markers.pop();
+  }
+  return markers.flatMap((marker) => statementAt(reply, marker));
 }

@@ -7,6 +7,8 @@ export type Reading =
 
 /** How far around a numeral its context is read. */
 const CONTEXT = 40;
+/** How far back from the last digit numerals are read. Longer than any numeral that can be read. */
+const TAIL = 5000;
 
 const LEAD_IN = /^(?:[\s*_`"'([{$:~≈]|\\[([]|\\approx|about|approximately|around|roughly|exactly|[a-z]\w{0,20} ?=)*$/i;
 const NEGATION = /(?:\bnot|n't|\brather than|\binstead of|≠|\\neq?)[ *$]{0,4}$/i;
@@ -130,11 +132,16 @@ function stated(text: string): Reading {
 export function finalNumber(reply: string): Reading {
   const text = plainMath(reply);
   const reading = stated(text);
-  return reading.kind === 'none' ? closing(text, numerals(text)) : reading;
+  if (reading.kind !== 'none') return reading;
+  let end = text.length;
+  while (end > 0 && !/\d/.test(text.charAt(end - 1))) end--;
+  const tail = text.slice(Math.max(0, end - TAIL), end + 2 * CONTEXT);
+  return closing(tail, numerals(tail));
 }
 
 /** What an `extract` pattern found is itself a statement: "18 eggs in 2 days" is 18. */
 export function extractedNumber(extracted: string): Reading {
+  if (extracted.length > TAIL) return finalNumber(extracted);
   const text = plainMath(extracted);
   const reading = stated(text);
   return reading.kind === 'none' ? readStatement({ kind: 'final', text }) : reading;
