@@ -7,7 +7,7 @@ import tseslint from 'typescript-eslint';
 const SOURCE = ['{app,bench,components,lib,scripts,workers}/**/*.{ts,tsx}'];
 
 export default defineConfig(
-  globalIgnores(['.next*/', 'dist/', '.envhub/', 'lib/infra/generated/', 'test-results/', 'next-env.d.ts']),
+  globalIgnores(['.next*/', 'dist/', '.envhub/', '.tools/', 'lib/infra/generated/', 'test-results/', 'next-env.d.ts']),
   js.configs.recommended,
   tseslint.configs.recommended,
   {

@@ -26,3 +26,11 @@ const BASELINE_NAMES: Record<Baseline, string> = { reference: 'Reference answers
 export function setupName({ agent }: Setup): string {
   return agent.kind === 'baseline' ? BASELINE_NAMES[agent.baseline] : agent.model;
 }
+
+export type Origin = 'verified' | 'custom' | 'upload' | 'baseline';
+
+/** A score is only as trustworthy as its judge, so a judge's endpoint has to be verified too. */
+export function originOf({ agent, judge }: Setup, verifiedUrls: ReadonlySet<string>): Origin {
+  if (agent.kind !== 'model') return agent.kind;
+  return verifiedUrls.has(agent.baseUrl) && (!judge || verifiedUrls.has(judge.baseUrl)) ? 'verified' : 'custom';
+}

@@ -1,0 +1,47 @@
+import type { RunRequestInput, RunSummary } from '@/lib/core/api/runs';
+import type { Caller } from '@/lib/core/caller';
+import { newId } from '@/lib/core/names';
+import { setupName } from '@/lib/core/setup';
+import { changeRun } from '../work/dispatch';
+import { prepareRun } from './prepare';
+import { getRun } from './read';
+import { setupHash } from './setup-hash';
+
+export async function createRun(caller: Caller, input: RunRequestInput): Promise<RunSummary> {
+  const { owner, request, version, selection, setup, standard, credentials } = await prepareRun(caller, input);
+  const id = newId();
+  const { positions, split } = selection;
+
+  await changeRun(id, async (tx) => {
+    await tx.run.create({
+      data: {
+        id,
+        ownerId: owner.namespaceId,
+        versionId: version.id,
+        split: split.name,
+        selection: selection.kind,
+        subsetId: selection.subsetId,
+        origin: setup.agent.kind === 'baseline' ? 'baseline' : 'hosted',
+        visibility: request.visibility,
+        setup,
+        setupHash: setupHash(setup),
+        model: setupName(setup),
+        standard,
+        taskCount: selection.tasks,
+        trials: request.trials,
+        concurrency: request.concurrency,
+        credentials,
+        budgetUsd: request.budgetUsd,
+        status: 'running',
+      },
+    });
+    // The id is spelled as rolloutId in core/names spells it.
+    await tx.$executeRaw`
+      INSERT INTO "Rollout" (id, "runId", position, trial, status)
+      SELECT ${id} || '-' || position || '-' || trial, ${id}, position, trial, 'pending'
+      FROM generate_series(1, ${request.trials}::int) trial,
+        unnest(coalesce(${positions}::int[], ARRAY(SELECT generate_series(0, ${split.tasks - 1}::int)))) position
+      ORDER BY trial, position`;
+  });
+  return getRun(caller, id);
+}

@@ -1,0 +1,108 @@
+// What a run would come to, before it starts. The estimate says what it rests on.
+import type { RunEstimate, RunRequestInput } from '@/lib/core/api/runs';
+import type { Caller } from '@/lib/core/caller';
+import { formatCount, formatUsd, plural } from '@/lib/core/format';
+import { costOf, type Price } from '@/lib/core/model';
+import { promptText } from '@/lib/core/task';
+import { db } from '@/lib/infra/db';
+import { visibleRuns } from '../access';
+import { storedTask } from '../registry/definition';
+import { figuresOf } from './figures';
+import { BUDGETED_MAX_TOKENS, prepareRun, type PreparedRun } from './prepare';
+
+const BYTES_PER_TOKEN = 4;
+const ASSUMED_OUTPUT_TOKENS = 500;
+const SIZED_TASKS = 200;
+
+interface PerRollout {
+  inputTokens: number;
+  outputTokens: number;
+  basis: string;
+}
+
+async function fromEarlierRun(caller: Caller, { version, setup }: PreparedRun): Promise<PerRollout | null> {
+  if (setup.agent.kind !== 'model') return null;
+  const run = await db().run.findFirst({
+    where: {
+      ...visibleRuns(caller),
+      versionId: version.id,
+      model: setup.agent.model,
+      origin: 'hosted',
+      status: 'completed',
+    },
+    orderBy: { createdAt: 'desc' },
+  });
+  const figures = run && (await figuresOf(run));
+  if (!figures || figures.rollouts.scored === 0 || figures.tokens.input === 0) return null;
+  const { tokens, rollouts } = figures;
+  return {
+    inputTokens: tokens.input / rollouts.scored,
+    outputTokens: tokens.output / rollouts.scored,
+    basis: `The tokens of this model's last run here (${plural(rollouts.scored, 'rollout')}).`,
+  };
+}
+
+async function fromPromptSizes({ version, selection, request }: PreparedRun): Promise<PerRollout> {
+  const rows = await db().versionTask.findMany({
+    where: { versionId: version.id, split: selection.split.name, position: { lt: SIZED_TASKS } },
+    select: { key: true, task: { select: { data: true } } },
+  });
+  const sizes = rows.map(({ key, task }) => Buffer.byteLength(promptText(storedTask(key, task.data).prompt)));
+  const { system = '', tools } = version.manifest.harness;
+  const bytes = Buffer.byteLength(system) + sizes.reduce((sum, size) => sum + size, 0) / sizes.length;
+  const outputTokens = Math.min(request.sampling.maxTokens ?? Infinity, ASSUMED_OUTPUT_TOKENS);
+  const more = tools.length > 0 ? ' Tool use takes many replies, so expect several times this.' : '';
+  return {
+    inputTokens: bytes / BYTES_PER_TOKEN,
+    outputTokens,
+    basis: `A guess: the prompts' length, and one reply of ${formatCount(outputTokens)} tokens each.${more}`,
+  };
+}
+
+async function costEstimate(
+  caller: Caller,
+  run: PreparedRun,
+  price: Price | null | undefined,
+): Promise<Pick<RunEstimate, 'costUsd' | 'basis'>> {
+  if (price === null) return { costUsd: null, basis: 'The model has no price. Give one to see and cap the cost.' };
+  if (!price && run.setup.judge)
+    return { costUsd: null, basis: 'Only the judge is called, and its cost is not estimated.' };
+  if (!price) return { costUsd: 0, basis: 'A baseline calls no model.' };
+  const { basis, ...tokens } = (await fromEarlierRun(caller, run)) ?? (await fromPromptSizes(run));
+  return { costUsd: costOf({ ...tokens, cachedTokens: 0 }, price) * run.selection.tasks * run.request.trials, basis };
+}
+
+export async function estimateRun(caller: Caller, input: RunRequestInput): Promise<RunEstimate> {
+  const run = await prepareRun(caller, input);
+  const { request, selection, setup, standard } = run;
+  const cost = await costEstimate(caller, run, run.credentials.agent?.price);
+  const hosted = setup.agent.kind === 'model';
+  const { budgetUsd } = request;
+
+  const unranked = [
+    !hosted && 'A baseline is shown on the leaderboard, but takes no rank.',
+    selection.kind !== 'all' && `A run of a ${selection.kind} does not rank; only the whole split does.`,
+    !standard && "A run with other limits or another judge than the version's own does not rank.",
+    request.visibility === 'private' && 'A private run stays off the leaderboard.',
+  ].filter((note) => note !== false);
+  const others = [
+    hosted &&
+      !!budgetUsd &&
+      !request.sampling.maxTokens &&
+      `A budget caps each reply at ${formatCount(BUDGETED_MAX_TOKENS)} tokens, unless you set another maximum.`,
+    !!budgetUsd &&
+      (cost.costUsd ?? 0) > budgetUsd &&
+      `It will probably pause at its budget of ${formatUsd(budgetUsd)}.`,
+    hosted && !!setup.judge && "The judge's calls are not priced apart, so the cost may be higher.",
+  ].filter((note) => note !== false);
+
+  return {
+    environment: run.version.ref,
+    split: selection.split.name,
+    tasks: selection.tasks,
+    rollouts: selection.tasks * request.trials,
+    ...cost,
+    ranks: unranked.length === 0,
+    notes: [...unranked, ...others],
+  };
+}

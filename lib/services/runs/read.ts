@@ -1,0 +1,103 @@
+import { runFilterSchema, type RunFilter, type RunSummary } from '@/lib/core/api/runs';
+import type { Caller } from '@/lib/core/caller';
+import { parseRequest } from '@/lib/core/errors';
+import type { Endpoint } from '@/lib/core/model';
+import { parseRef } from '@/lib/core/names';
+import { pauseReasonSchema } from '@/lib/core/outcome';
+import { originOf, setupSchema, type Setup } from '@/lib/core/setup';
+import { db, type Prisma } from '@/lib/infra/db';
+import { maintains, visibleRuns } from '../access';
+import { verifiedEndpoints } from '../models/endpoints';
+import { badCursor } from '../registry/cursor';
+import { findEnvironment, findVersion } from '../registry/resolve';
+import { activityOf } from './activity';
+import { figuresOf } from './figures';
+import { environmentRefOf, findRun, RUN_RELATIONS, seesRunTasks, type FoundRun } from './find';
+
+/** The path of a custom endpoint can hold a secret. */
+function withHostsOnly({ agent, judge, limits }: Setup, verified: ReadonlySet<string>): Setup {
+  const shown = ({ baseUrl }: Endpoint): string => (verified.has(baseUrl) ? baseUrl : new URL(baseUrl).origin);
+  return {
+    agent: agent.kind === 'model' ? { ...agent, baseUrl: shown(agent) } : agent,
+    judge: judge && { ...judge, baseUrl: shown(judge) },
+    limits,
+  };
+}
+
+async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<string>): Promise<RunSummary> {
+  const setup = setupSchema.parse(run.setup);
+  const manageable = maintains(caller, run.ownerId);
+  const [figures, { running, waiting }] = await Promise.all([figuresOf(run), activityOf(run, manageable)]);
+  const reason = pauseReasonSchema.nullable().parse(run.pauseReason);
+  return {
+    id: run.id,
+    status: run.status,
+    model: run.model,
+    environment: environmentRefOf(run),
+    split: run.split,
+    ...figures,
+    owner: run.owner.name,
+    visibility: run.visibility,
+    origin: originOf(setup, verified),
+    setup: manageable ? setup : withHostsOnly(setup, verified),
+    setupHash: run.setupHash,
+    standard: run.standard,
+    selection: run.selection,
+    subsetId: run.subsetId,
+    adaptive: run.adaptive !== null,
+    tasks: run.taskCount,
+    trials: run.trials,
+    concurrency: run.concurrency,
+    budgetUsd: run.budgetUsd,
+    running,
+    // A provider's own words can name the owner's account.
+    pause: reason && { reason, message: (manageable && run.pauseMessage) || 'It waits for its owner.' },
+    waiting,
+    tasksVisible: seesRunTasks(caller, run),
+    manageable,
+    createdAt: run.createdAt.toISOString(),
+    finishedAt: run.finishedAt?.toISOString() ?? null,
+  };
+}
+
+export async function getRun(caller: Caller, id: string): Promise<RunSummary> {
+  return summarize(caller, await findRun(caller, id), await verifiedEndpoints());
+}
+
+async function ofEnvironment(caller: Caller, text: string): Promise<Prisma.RunWhereInput> {
+  const ref = parseRef(text);
+  const environment = await findEnvironment(caller, ref);
+  if (!ref.version) return { version: { environmentId: environment.id } };
+  return { versionId: (await findVersion(environment, ref.version)).id };
+}
+
+function olderThan(cursor: string): Prisma.RunWhereInput {
+  const [, ms, id] = /^(\d{1,14})-(\w{1,40})$/.exec(cursor) ?? [];
+  if (!id) throw badCursor();
+  const createdAt = new Date(Number(ms));
+  return { OR: [{ createdAt: { lt: createdAt } }, { createdAt, id: { lt: id } }] };
+}
+
+export async function listRuns(
+  caller: Caller,
+  filter: RunFilter = {},
+): Promise<{ runs: RunSummary[]; nextCursor: string | null }> {
+  const { environment, owner, model, setup, status, cursor, limit } = parseRequest(runFilterSchema, filter);
+  const rows = await db().run.findMany({
+    where: {
+      AND: [
+        visibleRuns(caller),
+        { model, setupHash: setup, status, ...(owner && { owner: { name: owner.toLowerCase() } }) },
+        environment ? await ofEnvironment(caller, environment) : {},
+        cursor ? olderThan(cursor) : {},
+      ],
+    },
+    include: RUN_RELATIONS,
+    orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+    take: limit + 1,
+  });
+  const verified = await verifiedEndpoints();
+  const runs = await Promise.all(rows.slice(0, limit).map((run) => summarize(caller, run, verified)));
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { runs, nextCursor: last ? `${last.createdAt.getTime()}-${last.id}` : null };
+}

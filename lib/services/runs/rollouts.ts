@@ -1,0 +1,131 @@
+// Reading a run's results one by one.
+import type { Rollout, RolloutFilter, RolloutSummary } from '@/lib/core/api/runs';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { errorKindSchema, gradeSchema, markSchema } from '@/lib/core/outcome';
+import { excerpt, storableText } from '@/lib/core/text';
+import { stopReasonSchema, type TranscriptEvent } from '@/lib/core/transcript';
+import { db, type Prisma, type Row } from '@/lib/infra/db';
+import { maintains } from '../access';
+import { badCursor } from '../registry/cursor';
+import { storedTask } from '../registry/definition';
+import { storedEvents } from './events';
+import { findRunWithTasks } from './find';
+
+/** A provider's own words can name the owner's account, so only the owner reads them. */
+const PROVIDER_FAILED = "A model call failed. The run's owner can see the provider's message.";
+
+const OUTCOMES: Record<NonNullable<RolloutFilter['outcome']>, Prisma.RolloutWhereInput> = {
+  passed: { passed: true },
+  failed: { passed: false },
+  errored: { status: 'errored' },
+  unfinished: { status: { in: ['pending', 'queued', 'running'] } },
+};
+
+function presentError({ errorKind, errorMessage }: Row.Rollout, owned: boolean): RolloutSummary['error'] {
+  const kind = errorKindSchema.nullable().parse(errorKind);
+  const quotesProvider = kind === 'provider' || errorMessage?.startsWith('The judge failed.');
+  return kind && { kind, message: quotesProvider && !owned ? PROVIDER_FAILED : (errorMessage ?? '') };
+}
+
+export function presentRollout(row: Row.Rollout, taskId: string, owned: boolean): RolloutSummary {
+  return {
+    id: row.id,
+    runId: row.runId,
+    taskId,
+    position: row.position,
+    trial: row.trial,
+    status: row.status,
+    attempts: row.attempt,
+    reward: row.reward,
+    passed: row.passed,
+    stopReason: stopReasonSchema.nullable().parse(row.stopReason),
+    mark: markSchema.nullable().parse(row.mark),
+    error: presentError(row, owned),
+    turns: row.turns,
+    badToolCalls: row.badToolCalls,
+    seconds: row.agentMs / 1000,
+    tokens: { input: row.inputTokens, output: row.outputTokens },
+    costUsd: row.unpricedCalls > 0 ? null : row.costUsd,
+  };
+}
+
+function after(cursor: string): Prisma.RolloutWhereInput {
+  const [position, trial] = (/^(\d{1,9})-(\d{1,9})$/.exec(cursor) ?? []).slice(1).map(Number);
+  if (trial === undefined) throw badCursor();
+  return { OR: [{ position: { gt: position } }, { position, trial: { gt: trial } }] };
+}
+
+export async function listRollouts(
+  caller: Caller,
+  runId: string,
+  { outcome, task, stopReason, mark, errorKind, badToolCalls, cursor, limit = 100 }: RolloutFilter = {},
+): Promise<{ rollouts: RolloutSummary[]; nextCursor: string | null }> {
+  const { versionId, split, ownerId } = await findRunWithTasks(caller, runId);
+  const named = task && (await db().versionTask.findFirst({ where: { versionId, split, key: storableText(task) } }));
+  if (named === null) throw new HubError('not_found', `The run has no task "${excerpt(task ?? '', 200)}".`);
+
+  const rows = await db().rollout.findMany({
+    where: {
+      AND: [
+        { runId, stopReason, mark, errorKind },
+        named ? { position: named.position } : {},
+        outcome ? OUTCOMES[outcome] : {},
+        badToolCalls === undefined ? {} : { badToolCalls: badToolCalls ? { gt: 0 } : 0 },
+        cursor ? after(cursor) : {},
+      ],
+    },
+    orderBy: [{ position: 'asc' }, { trial: 'asc' }],
+    take: limit + 1,
+  });
+  const page = rows.slice(0, limit);
+  const tasks = await db().versionTask.findMany({
+    where: { versionId, split, position: { in: [...new Set(page.map(({ position }) => position))] } },
+    select: { position: true, key: true },
+  });
+  const keys = new Map(tasks.map(({ position, key }) => [position, key]));
+  const last = rows.length > limit ? page.at(-1) : undefined;
+  return {
+    rollouts: page.map((row) => presentRollout(row, keys.get(row.position) ?? '', maintains(caller, ownerId))),
+    nextCursor: last ? `${last.position}-${last.trial}` : null,
+  };
+}
+
+function withoutProviderWords(event: TranscriptEvent): TranscriptEvent {
+  return event.type === 'retry' ? { ...event, cause: PROVIDER_FAILED } : event;
+}
+
+export async function getRollout(caller: Caller, id: string): Promise<Rollout> {
+  const asked = excerpt(id, 80);
+  const missing = new HubError(
+    'not_found',
+    `There is no rollout ${asked}. Check the id, and sign in if it is private.`,
+  );
+  const row = await db().rollout.findUnique({
+    where: { id: asked },
+    include: {
+      gradings: { orderBy: { createdAt: 'asc' }, take: 1, include: { scores: { orderBy: { index: 'asc' } } } },
+    },
+  });
+  if (!row) throw missing;
+  const { versionId, split, ownerId } = await findRunWithTasks(caller, row.runId).catch((error: unknown) => {
+    throw error instanceof HubError && error.code === 'not_found' ? missing : error;
+  });
+
+  const [{ key, task }, stored] = await Promise.all([
+    db().versionTask.findUniqueOrThrow({
+      where: { versionId_split_position: { versionId, split, position: row.position } },
+      include: { task: { select: { data: true } } },
+    }),
+    storedEvents(id),
+  ]);
+  const owned = maintains(caller, ownerId);
+  const events = owned ? stored : stored.map(withoutProviderWords);
+  return {
+    ...presentRollout(row, key, owned),
+    task: storedTask(key, task.data),
+    grade: gradeSchema.nullable().parse(row.gradings[0] ?? null),
+    events: events.slice(row.firstEvent),
+    abandonedEvents: events.slice(0, row.firstEvent),
+  };
+}

@@ -1,0 +1,107 @@
+// One attempt at one rollout, from claim to ending. This is the one place where a failure is attributed.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RolloutError, RunPause, type Grade } from '@/lib/core/outcome';
+import type { SandboxDriver } from '@/lib/core/sandbox';
+import type { Task } from '@/lib/core/task';
+import type { ModelRole } from '@/lib/core/transcript';
+import { driveModel, trialSampling } from '@/lib/engine/drivers/model';
+import { driveReply } from '@/lib/engine/drivers/reply';
+import { Episode } from '@/lib/engine/episode';
+import { grade, gradesSlowly } from '@/lib/engine/grade';
+import { meteredModel, type MeteredModel } from '@/lib/engine/metered-model';
+import { referenceReply } from '@/lib/engine/reference';
+import { modelAsJudge } from '@/lib/engine/scorers/judge';
+import { config } from '@/lib/infra/config';
+import { log } from '@/lib/infra/log';
+import { storedTask } from '../registry/definition';
+import { storedEvents } from '../runs/events';
+import type { Ledger } from './ledger';
+import { planOf, type PlannedModel, type RunPlan } from './plan';
+import type { Ending } from './record';
+
+interface Attempt {
+  ledger: Ledger;
+  plan: RunPlan;
+  task: Task;
+  sandboxes: SandboxDriver;
+}
+
+function metered({ ledger, plan }: Attempt, model: PlannedModel, role: ModelRole): MeteredModel {
+  return meteredModel({
+    ...model,
+    role,
+    journal: ledger,
+    budget: plan.budgeted ? ledger : null,
+    backoffMs: config().ENVHUB_MODEL_BACKOFF_MS,
+    onWait: (reason) => ledger.waitOn(reason),
+    signal: ledger.signal,
+  });
+}
+
+async function act(attempt: Attempt): Promise<void> {
+  const { ledger, plan, task, sandboxes } = attempt;
+  const { agent, harness, definition } = plan;
+  if (harness.tools.length > 0) ledger.waitOn('Waiting for a free sandbox.');
+  const episode = await Episode.open({
+    harness,
+    prompt: task.prompt,
+    journal: ledger,
+    sandboxes,
+    signal: ledger.signal,
+  });
+  ledger.waitOn(null);
+  try {
+    if (agent.kind === 'model') {
+      const sampling = trialSampling(agent.sampling, ledger.claim.trial);
+      await driveModel(episode, metered(attempt, agent.model, 'agent'), sampling);
+    } else {
+      await driveReply(
+        episode,
+        agent.baseline === 'reference' ? referenceReply(definition.manifest.scoring, task) : '',
+      );
+    }
+  } finally {
+    await episode.close();
+  }
+}
+
+async function actAndGrade(attempt: Attempt): Promise<Grade> {
+  const { ledger, plan, task, sandboxes } = attempt;
+  const { claim, signal } = ledger;
+  const { definition } = plan;
+  if (!claim.agentDone) await act(attempt);
+  const events = claim.agentDone ? await storedEvents(claim.id, claim.firstEvent) : ledger.events;
+  if (gradesSlowly(definition.manifest.scoring)) await ledger.save();
+  const judge = plan.judge && modelAsJudge(metered(attempt, plan.judge, 'judge'));
+  return grade(task, events, { definition, sandboxes, judge, signal });
+}
+
+function endingAfter(error: unknown, ledger: Ledger): Ending {
+  if (ledger.signal.aborted) return { kind: 'released' };
+  if (error instanceof RunPause) return { kind: 'paused', reason: error.reason, message: error.message };
+  if (error instanceof RolloutError) return { kind: 'errored', errorKind: error.kind, message: error.message };
+  log().error({ err: error, rolloutId: ledger.id }, 'An attempt failed');
+  return { kind: 'errored', errorKind: 'platform', message: "The hub failed. The cause is in the worker's log." };
+}
+
+export async function runAttempt(ledger: Ledger, sandboxes: SandboxDriver): Promise<void> {
+  const { claim } = ledger;
+  let ending: Ending;
+  try {
+    const plan = await planOf(claim);
+    const task = storedTask(claim.taskKey, claim.taskData);
+    ending = {
+      kind: 'scored',
+      grade: await actAndGrade({ ledger, plan, task, sandboxes }),
+      scoringHash: plan.scoringHash,
+    };
+  } catch (error) {
+    ending = endingAfter(error, ledger);
+  }
+  if (ending.kind === 'errored' && ending.errorKind === 'platform') {
+    // The next attempt starts as soon as this one is written, so a passing fault gets its time to pass here.
+    ledger.waitOn(`Waiting to try again. ${ending.message}`);
+    await sleep(config().ENVHUB_MODEL_BACKOFF_MS * 2 ** claim.faults);
+  }
+  await ledger.end(ending);
+}

@@ -1,0 +1,118 @@
+// Stores what attempts produce, many rollouts to a statement. A write applies only to the attempt that made it and only
+// at the event it expects, so neither a stale worker nor a repeated batch can double anything.
+import type { ErrorKind, Grade, PauseReason } from '@/lib/core/outcome';
+import { excerpt } from '@/lib/core/text';
+import type { TranscriptEvent } from '@/lib/core/transcript';
+import { batched } from '@/lib/infra/batch';
+import type { Db } from '@/lib/infra/db';
+import { gradingColumns, totalsOf } from '../runs/rollout-columns';
+import { changeRun, recallQueued } from './dispatch';
+import { MAX_FAULTS, type Claim } from './lease';
+
+const MAX_MESSAGE = 4000;
+
+export type Ending =
+  | { kind: 'scored'; grade: Grade; scoringHash: string }
+  /** A platform error leads to a new attempt while there are any left. */
+  | { kind: 'errored'; errorKind: ErrorKind; message: string }
+  | { kind: 'paused'; reason: PauseReason; message: string }
+  /** Given back unfinished, through nobody's fault. */
+  | { kind: 'released' };
+
+export interface Write {
+  claim: Claim;
+  /** The seq of the first of `events`. */
+  fromSeq: number;
+  events: TranscriptEvent[];
+  /** Holds that were given up without learning the calls' cost. */
+  unconfirmedUsd: number;
+  /** Null while the attempt goes on. */
+  ending: Ending | null;
+}
+
+function endingColumns({ claim, ending }: Write): object {
+  if (!ending) return { status: 'running' };
+  if (ending.kind === 'scored') {
+    const gradingId = `${claim.id}-${claim.attempt}`;
+    return { status: 'scored', gradingId, scoringHash: ending.scoringHash, ...gradingColumns(ending.grade) };
+  }
+  if (ending.kind !== 'errored') return { status: 'pending' };
+  const fault = ending.errorKind === 'platform';
+  if (fault && claim.faults + 1 < MAX_FAULTS) return { status: 'pending', fault };
+  return { status: 'errored', fault, errorKind: ending.errorKind, errorMessage: excerpt(ending.message, MAX_MESSAGE) };
+}
+
+async function store(tx: Db, runId: string, writes: Write[]): Promise<Set<string>> {
+  const rows = writes.map((write) => ({
+    id: write.claim.id,
+    attempt: write.claim.attempt,
+    fromSeq: write.fromSeq,
+    events: write.events.map((event) => JSON.stringify(event)),
+    unconfirmedUsd: write.unconfirmedUsd,
+    ...totalsOf(write.events),
+    ...endingColumns(write),
+  }));
+  const applied = await tx.$queryRaw<{ write: string }[]>`
+    WITH input AS (
+      SELECT * FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS input(
+        id text, attempt int, "fromSeq" int, events text[], "unconfirmedUsd" float8, "stopReason" text, turns int,
+        "badToolCalls" int, "agentMs" int, "inputTokens" float8, "outputTokens" float8, "costUsd" float8,
+        "unpricedCalls" int, status "RolloutStatus", fault bool, "errorKind" text, "errorMessage" text,
+        "gradingId" text, "scoringHash" text, reward float8, passed bool, mark text, scores jsonb)),
+    applied AS (
+      UPDATE "Rollout" r SET
+        status = i.status, "touchedAt" = now(), "waitingOn" = NULL, "reservedUsd" = 0,
+        "finishedAt" = CASE WHEN i.status IN ('scored', 'errored') THEN now() END,
+        faults = r.faults + coalesce(i.fault::int, 0), "eventCount" = r."eventCount" + cardinality(i.events),
+        "stopReason" = coalesce(i."stopReason", r."stopReason"), reward = i.reward, passed = i.passed, mark = i.mark,
+        "errorKind" = i."errorKind", "errorMessage" = i."errorMessage", turns = r.turns + i.turns,
+        "badToolCalls" = r."badToolCalls" + i."badToolCalls", "agentMs" = r."agentMs" + i."agentMs",
+        "inputTokens" = r."inputTokens" + i."inputTokens", "outputTokens" = r."outputTokens" + i."outputTokens",
+        "costUsd" = r."costUsd" + i."costUsd", "unpricedCalls" = r."unpricedCalls" + i."unpricedCalls"
+      FROM input i
+      WHERE r.id = ANY (ARRAY(SELECT id FROM input)) AND r.id = i.id
+        AND r.attempt = i.attempt AND r.status = 'running' AND r."eventCount" = i."fromSeq"
+      RETURNING i.*),
+    events AS (
+      INSERT INTO "Event" ("rolloutId", seq, data)
+      SELECT id, "fromSeq" + n - 1, data FROM applied, unnest(events) WITH ORDINALITY AS event(data, n)),
+    gradings AS (
+      INSERT INTO "Grading" (id, "rolloutId", "scoringHash", reward, passed)
+      SELECT "gradingId", id, "scoringHash", reward, passed FROM applied WHERE status = 'scored'),
+    scores AS (
+      INSERT INTO "Score" ("gradingId", index, name, weight, value, extracted, target, explanation, mark)
+      SELECT "gradingId", score.* FROM applied, jsonb_to_recordset(scores) AS score(
+        index int, name text, weight float8, value float8, extracted text, target text, explanation text, mark text)),
+    run AS (
+      UPDATE "Run" SET revision = revision + 1,
+        "spentUsd" = "spentUsd" + (SELECT coalesce(sum("costUsd"), 0) FROM applied),
+        "unconfirmedUsd" = "unconfirmedUsd" + (SELECT coalesce(sum("unconfirmedUsd"), 0) FROM applied)
+      WHERE id = ${runId})
+    SELECT id || ' ' || attempt AS write FROM applied`;
+  return new Set(applied.map(({ write }) => write));
+}
+
+async function pauseFor(tx: Db, { claim, ending }: Write): Promise<boolean> {
+  if (ending?.kind !== 'paused') return false;
+  // An attempt from before the owner last resumed met a fault that may since have been mended.
+  const { count } = await tx.run.updateMany({
+    where: { id: claim.runId, status: 'running', epoch: claim.epoch },
+    data: { status: 'paused', pauseReason: ending.reason, pauseMessage: excerpt(ending.message, MAX_MESSAGE) },
+  });
+  if (count > 0) await recallQueued(tx, claim.runId);
+  return count > 0;
+}
+
+const recordInBatch = batched<Write, boolean>((runId, writes) =>
+  changeRun(runId, async (tx) => {
+    const stored = await store(tx, runId, writes);
+    const applied = ({ claim }: Write): boolean => stored.has(`${claim.id} ${claim.attempt}`);
+    for (const write of writes.filter(applied)) if (await pauseFor(tx, write)) break;
+    return applied;
+  }),
+);
+
+/** False when the rollout is no longer this attempt's. */
+export function record(write: Write): Promise<boolean> {
+  return recordInBatch(write.claim.runId, write);
+}

@@ -1,0 +1,89 @@
+// A worker's life: take jobs, keep their leases, sweep up after dead workers, and give back what is unfinished.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { newId } from '@/lib/core/names';
+import type { SandboxDriver } from '@/lib/core/sandbox';
+import { config } from '@/lib/infra/config';
+import { log } from '@/lib/infra/log';
+import { consume, tidyQueue, type RolloutJob } from '@/lib/infra/queue';
+import { runAttempt } from './attempt';
+import { claim, heartbeat, sweep } from './lease';
+import { Ledger } from './ledger';
+import { announceWorker, retireWorker } from './presence';
+
+/** Also the longest that a cancelled run's calls and sandboxes live on. */
+const HEARTBEAT_MS = 500;
+const TIDY_MS = 10_000;
+/** How long a stopping worker lets calls in flight finish, since they are already paid for. */
+const DRAIN_MS = 3000;
+
+export interface RunningWorker {
+  /** Tells the hub that this worker is ready, and where it serves scoring. */
+  ready(scoringUrl: string): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Repeats a chore, never two at a time, and gives a function that ends it. */
+function every(ms: number, name: string, chore: () => Promise<void>): () => Promise<void> {
+  const stopped = new AbortController();
+  const loop = (async () => {
+    while (await sleep(ms, true, { signal: stopped.signal }).catch(() => false)) {
+      await chore().catch((error: unknown) => log().warn({ err: error }, `The worker's ${name} failed`));
+    }
+  })();
+  return () => {
+    stopped.abort();
+    return loop;
+  };
+}
+
+export async function startWorker(sandboxes: SandboxDriver): Promise<RunningWorker> {
+  const id = newId();
+  const choreMs = (config().ENVHUB_LEASE_SECONDS * 1000) / 5;
+  const held = new Set<Ledger>();
+  let stopping = false;
+  let url: string | null = null;
+
+  async function handle(job: RolloutJob): Promise<void> {
+    const claimed = stopping ? null : await claim(job);
+    if (!claimed) return;
+    const ledger = new Ledger(claimed);
+    held.add(ledger);
+    if (stopping) ledger.abandon();
+    await runAttempt(ledger, sandboxes)
+      .catch((error: unknown) => log().error({ err: error, rolloutId: claimed.id }, 'A result could not be stored'))
+      .finally(() => held.delete(ledger));
+  }
+
+  async function renewLeases(): Promise<void> {
+    if (held.size > 0) for (const lost of await heartbeat([...held])) lost.abandon();
+  }
+
+  async function announce(): Promise<void> {
+    await announceWorker({ id, url, sandbox: await sandboxes.status() });
+  }
+
+  await announce();
+  const stopConsuming = await consume(handle);
+  const chores = [
+    every(HEARTBEAT_MS, 'heartbeat', renewLeases),
+    // After an outage of the database every lease looks stale, so this worker renews its own before it judges any.
+    every(choreMs, 'sweep', () => renewLeases().then(sweep)),
+    every(choreMs, 'announcement', announce),
+    every(TIDY_MS, 'tidying of the queue', tidyQueue),
+  ];
+
+  return {
+    ready(scoringUrl) {
+      url = scoringUrl;
+      return announce();
+    },
+    async stop() {
+      stopping = true;
+      const deadline = setTimeout(() => held.forEach((ledger) => ledger.abandon()), DRAIN_MS);
+      await stopConsuming();
+      clearTimeout(deadline);
+      await Promise.all(chores.map((end) => end()));
+      await retireWorker(id);
+    },
+  };
+}

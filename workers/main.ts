@@ -1,0 +1,37 @@
+// The worker process: wiring only.
+import { createSandboxes } from '@/lib/adapters/sandboxes';
+import { config } from '@/lib/infra/config';
+import { log } from '@/lib/infra/log';
+import { startLiveServer } from '@/lib/live/server';
+import { ensureAdminFromToken } from '@/lib/services/accounts/bootstrap';
+import { seedStarters } from '@/lib/services/starters';
+import { cachedDefinition } from '@/lib/services/work/plan';
+import { startWorker } from '@/lib/services/work/worker';
+
+/** Past this a stop has hung, most likely on the database. The sweeper sees to whatever is left. */
+const STOP_MS = 10_000;
+
+async function main(): Promise<void> {
+  const sandboxes = createSandboxes();
+  const worker = await startWorker(sandboxes);
+  const live = await startLiveServer({ host: config().ENVHUB_WORKER_HOST, sandboxes, definitionOf: cachedDefinition });
+
+  let stopping: Promise<void> | undefined;
+  function stop(): void {
+    setTimeout(() => process.exit(1), STOP_MS);
+    stopping ??= worker.stop().finally(() => {
+      live.close();
+      process.exit(0);
+    });
+  }
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+
+  await ensureAdminFromToken();
+  await seedStarters().catch((error: unknown) => log().error({ err: error }, 'The starters could not be published'));
+  await worker.ready(live.url);
+}
+
+main().catch((error: unknown) => {
+  console.error(error);
+  process.exit(1);
+});
