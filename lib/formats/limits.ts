@@ -3,10 +3,10 @@ const MB = 1024 * 1024;
 
 export const LIMITS = {
   packedBytes: 512 * MB,
-  /** Of the archive, and of each gzipped dataset. */
+  /** Of the archive, and of all its datasets once gunzipped. */
   unpackedBytes: 1024 * MB,
   files: 10_000,
-  manifestBytes: MB,
+  manifestBytes: MB / 4,
   readmeBytes: MB,
   splits: 100,
   tasks: 1_000_000,
@@ -17,6 +17,6 @@ export const LIMITS = {
   problems: 20,
 } as const;
 
-export function megabytes(bytes: number): string {
-  return `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
+export function sizeText(bytes: number): string {
+  return bytes < MB ? `${Math.ceil(bytes / 1024)} KB` : `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
 }

@@ -1,0 +1,11 @@
+import { getEnvironmentOp, setVisibilityOp } from '@/lib/core/api/registry';
+import { route } from '@/lib/http/route';
+import { getEnvironment, setVisibility } from '@/lib/services/registry/environments';
+
+export const GET = route(getEnvironmentOp, ({ caller, params, query }) =>
+  getEnvironment(caller, { ...params, version: query.version }),
+);
+
+export const PATCH = route(setVisibilityOp, ({ caller, params, body }) =>
+  setVisibility(caller, params, body.visibility),
+);

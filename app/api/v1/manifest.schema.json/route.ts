@@ -1,0 +1,5 @@
+import { manifestSchemaOp } from '@/lib/core/api/registry';
+import { manifestJsonSchema } from '@/lib/core/manifest';
+import { route } from '@/lib/http/route';
+
+export const GET = route(manifestSchemaOp, () => manifestJsonSchema());

@@ -1,0 +1,99 @@
+// init, validate and push. `validate` needs no hub, and runs the checks that the hub will.
+import type { Command } from 'commander';
+import { publishOp } from '@/lib/core/api/registry';
+import { describeProblem, type Problem } from '@/lib/core/errors';
+import { plural } from '@/lib/core/format';
+import { checkScoring, checkTask } from '@/lib/engine/scorers/check';
+import { openBundle, readDataset, type Bundle, type DatasetReport } from '@/lib/formats/bundle/bundle';
+import { digestOf } from '@/lib/formats/bundle/digest';
+import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
+import { sizeText } from '@/lib/formats/limits';
+import { call } from '../client';
+import { print, printable, table } from '../output';
+import { writeTemplate } from './registry-init';
+
+const CHECKS = { checkScoring, checkTask };
+
+async function checkFolder(dir: string): Promise<DatasetReport & { bundle: Bundle; ignored: string[] }> {
+  const folder = await readFolder(dir);
+  const bundle = await openBundle(folder.files, CHECKS);
+  const { splits, warnings } = await readDataset(bundle, CHECKS);
+  return { bundle, splits, ignored: folder.ignored, warnings: [...folder.warnings, ...bundle.warnings, ...warnings] };
+}
+
+function warn(warnings: Problem[]): void {
+  for (const warning of warnings) process.stderr.write(`warning: ${printable(describeProblem(warning))}\n`);
+}
+
+function describeContent({ files }: Bundle, splits: DatasetReport['splits'], ignored: string[]): string {
+  const rows = splits.map(({ name, hidden, tasks, columns }) => [
+    hidden ? `${name} (hidden)` : name,
+    plural(tasks, 'task'),
+    columns.id ?? '(content hash)',
+    columns.prompt ?? '',
+    columns.answer ?? '(none)',
+  ]);
+  const more = ignored.length > 8 ? ` and ${ignored.length - 8} more` : '';
+  return [
+    table(['SPLIT', 'SIZE', 'ID FROM', 'PROMPT FROM', 'ANSWER FROM'], rows),
+    '',
+    `${plural(files.length, 'file')}, ${sizeText(files.reduce((sum, { size }) => sum + size, 0))}`,
+    ...(ignored.length > 0 ? [`Ignored: ${ignored.slice(0, 8).join(', ')}${more}`] : []),
+  ].join('\n');
+}
+
+async function init(dir: string, _options: object, command: Command): Promise<void> {
+  print(command, await writeTemplate(dir), ({ files }) =>
+    [`Wrote ${files.join(', ')} in ${dir}.`, `Edit them, then run: envhub validate ${dir} && envhub push ${dir}`].join(
+      '\n',
+    ),
+  );
+}
+
+async function validate(dir: string, _options: object, command: Command): Promise<void> {
+  const { bundle, splits, ignored, warnings } = await checkFolder(dir);
+  const { name, version } = bundle.manifest;
+  // The hashes of hidden files are salted by the hub, so only it can tell such a digest.
+  const digest = bundle.files.some(({ hidden }) => hidden) ? null : digestOf(bundle.files);
+  const files = bundle.files.map(({ path }) => path);
+  warn(warnings);
+  print(command, { valid: true, name, version, digest, splits, files, ignored, warnings }, () =>
+    [`${name}@${version} is valid.`, '', describeContent(bundle, splits, ignored), digest ?? []].flat().join('\n'),
+  );
+}
+
+async function push(dir: string, options: { owner?: string; private?: boolean }, command: Command): Promise<void> {
+  const { bundle, splits, ignored, warnings } = await checkFolder(dir);
+  const published = await call(publishOp, {
+    query: { owner: options.owner, visibility: options.private ? 'private' : undefined },
+    upload: { contentType: 'application/gzip', data: packFiles(bundle.files) },
+  });
+  const all = [...new Map([...warnings, ...published.warnings].map((one) => [describeProblem(one), one])).values()];
+  warn(all);
+  print(command, { ...published, warnings: all }, ({ ref, digest, created, visibility }) =>
+    created
+      ? [`Published ${ref} (${visibility}).`, '', describeContent(bundle, splits, ignored), digest].join('\n')
+      : `${ref} is already published with this content.\n${digest}`,
+  );
+}
+
+export function addAuthorCommands(program: Command): void {
+  const folder = ['[dir]', "the environment's folder", '.'] as const;
+  program
+    .command('init')
+    .description('write a small environment to start from')
+    .argument(...folder)
+    .action(init);
+  program
+    .command('validate')
+    .description('check a folder as the hub would, offline')
+    .argument(...folder)
+    .action(validate);
+  program
+    .command('push')
+    .description('publish a folder as a version')
+    .argument(...folder)
+    .option('--owner <name>', 'whom to publish as (default: you)')
+    .option('--private', 'show it only to its maintainers')
+    .action(push);
+}

@@ -1,0 +1,95 @@
+// What of a folder gets published. Nothing that the manifest names is dropped, and what is left out is listed.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { lstat, readdir, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Readable } from 'node:stream';
+import { HubError, type Problem } from '@/lib/core/errors';
+import { MANIFEST_FILE } from '@/lib/core/manifest';
+import { Faults } from '../faults';
+import { namedFiles, readBundleManifest } from './bundle';
+import { byPath } from './digest';
+import { collisions, fileCounter, isLitter, pathProblem, type BundleFile } from './files';
+import { inheritedRules, isIgnored, withRulesOf, type Ignores } from './ignores';
+import { packArchive } from './pack';
+
+export interface Folder {
+  files: BundleFile[];
+  /** What ignore files left out. A folder ends in a slash. */
+  ignored: string[];
+  warnings: Problem[];
+}
+
+export async function hashFile(location: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(location), hash);
+  return hash.digest('hex');
+}
+
+async function findRoot(dir: string): Promise<string> {
+  const folder = basename(dir) === MANIFEST_FILE ? dirname(dir) : dir;
+  const info = await stat(folder).catch(() => null);
+  const refuse = (message: string, fix: string): HubError => HubError.of('invalid_manifest', [{ message, fix }]);
+  if (!info?.isDirectory()) throw refuse(`${folder} is not a folder.`, `Name the folder that holds ${MANIFEST_FILE}.`);
+  const names = await readdir(folder);
+  if (names.includes(MANIFEST_FILE)) return realpath(folder);
+  const misnamed = names.find((name) => /^envhub\.ya?ml(\.txt)?$/i.test(name));
+  throw refuse(`${folder} has no ${MANIFEST_FILE}.`, misnamed ? `Rename ${misnamed}.` : '`envhub init` writes one.');
+}
+
+export async function readFolder(dir: string): Promise<Folder> {
+  const root = await findRoot(dir);
+  const found: Omit<BundleFile, 'hash'>[] = [];
+  const ignored: string[] = [];
+  const warnings: Problem[] = [];
+  const faults = new Faults('invalid_archive');
+  const count = fileCounter();
+
+  async function add(path: string, location: string): Promise<void> {
+    const info = await lstat(location);
+    const unsafe = path.includes('\\')
+      ? { file: path, message: 'The name holds a backslash.', fix: 'Rename it.' }
+      : pathProblem(path);
+    if (unsafe) return faults.add(unsafe);
+    if (!info.isFile()) {
+      const message = `It is a ${info.isSymbolicLink() ? 'link' : 'special file'}, and an environment holds only files.`;
+      return faults.add({ file: path, message, fix: 'Put the file itself there, or list it in .envhubignore.' });
+    }
+    count(path, info.size);
+    found.push({ path, size: info.size, executable: (info.mode & 0o100) !== 0, location });
+  }
+
+  await add(MANIFEST_FILE, join(root, MANIFEST_FILE));
+  faults.refuseIfAny();
+  const named = namedFiles((await readBundleManifest(found)).manifest).map(({ file }) => file);
+
+  async function walk(folder: string, prefix: string, outer: Ignores, inIgnored: boolean): Promise<void> {
+    const ignores = await withRulesOf(folder, outer);
+    for (const entry of await readdir(folder, { withFileTypes: true })) {
+      const path = prefix + entry.name.normalize('NFC');
+      const location = join(folder, entry.name);
+      if (path === MANIFEST_FILE || isLitter(entry.name)) continue;
+      const skipped = inIgnored || isIgnored(ignores, location, entry.isDirectory());
+      const needed = named.some((file) => file === path || file.startsWith(`${path}/`));
+      if (skipped && !needed) ignored.push(entry.isDirectory() ? `${path}/` : path);
+      else if (entry.isDirectory()) await walk(location, `${path}/`, ignores, skipped);
+      else {
+        await add(path, location);
+        if (skipped)
+          warnings.push({ file: path, message: `It is ignored, but ${MANIFEST_FILE} names it, so it is packed.` });
+      }
+    }
+  }
+  await walk(root, '', await inheritedRules(root), false);
+  faults.add(...collisions(found));
+  faults.refuseIfAny();
+
+  const files: BundleFile[] = [];
+  for (const file of found.sort(byPath)) files.push({ ...file, hash: await hashFile(file.location) });
+  return { files, ignored: ignored.sort(), warnings };
+}
+
+export function packFiles(files: readonly BundleFile[]): Readable {
+  return packArchive(files.map((file) => ({ ...file, open: () => createReadStream(file.location) })));
+}

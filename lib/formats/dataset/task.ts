@@ -1,0 +1,64 @@
+// From a row to a task. A task is known by its author's id or by its content, never by its place in the file.
+import type { Problem } from '@/lib/core/errors';
+import { canonicalJson, isExactNumber, jsonText, stringifyJson, type Json } from '@/lib/core/json';
+import type { Task } from '@/lib/core/task';
+import { storableText } from '@/lib/core/text';
+import { sha256 } from '../bundle/digest';
+import { LIMITS } from '../limits';
+import { columnKey, type Row } from '../tables/row';
+import type { Columns } from './columns';
+import { readPrompt } from './prompt';
+
+export type Content = Omit<Task, 'id'>;
+
+export interface RowTask {
+  /** Null where the author gives none. */
+  id: string | null;
+  group: string | null;
+  content: Content;
+}
+
+/** An id or a group: null when there is none, undefined when the value cannot be one. */
+function readLabel(value: Json): string | null | undefined {
+  if (typeof value === 'object' && value !== null && !isExactNumber(value)) return undefined;
+  const text = jsonText(value).trim();
+  if (text.length > LIMITS.idCharacters || storableText(text) !== text) return undefined;
+  return text || null;
+}
+
+export function readTask(row: Row, columns: Columns): RowTask | Problem {
+  const cell = (name: string | undefined): Json => (name === undefined ? null : (row.values[name] ?? null));
+  const [id, group] = [readLabel(cell(columns.id)), readLabel(cell(columns.group))];
+  if (id === undefined || group === undefined) {
+    const field = id === undefined ? 'id' : 'group';
+    const fix = `Use a number or plain text of up to ${LIMITS.idCharacters} characters, or set dataset.fields.${field}.`;
+    return { message: `The value of "${columns[field]}" cannot be the ${field}.`, fix };
+  }
+  const read = readPrompt(cell(columns.prompt));
+  if (!('prompt' in read)) return read;
+
+  let { prompt } = read;
+  let answer = cell(columns.answer);
+  const last = typeof prompt === 'string' ? undefined : prompt.at(-1);
+  // A fine-tuning file ends each conversation with the reply to learn, which the model must not be shown.
+  if (columns.answer === undefined && last?.role === 'assistant' && prompt.length > 1) {
+    answer = last.content;
+    prompt = prompt.slice(0, -1);
+  }
+  const others = Object.entries(row.values)
+    .filter(([name]) => name !== columns.id && name !== columns.prompt && name !== columns.answer)
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  return { id, group, content: { prompt, answer, metadata: Object.fromEntries(others) } };
+}
+
+/** The same whatever the order of rows, columns and keys, and however the header is spelled. */
+export function contentId({ prompt, answer, metadata }: Content): string {
+  const columns = Object.entries(metadata).map(([name, value]) => canonicalJson([columnKey(name), value]));
+  return sha256(canonicalJson([prompt, answer, columns.sort()])).slice(0, 16);
+}
+
+/** What the registry stores, and the hash under which it stores it once. */
+export function storedContent({ prompt, answer, metadata }: Content): { hash: string; data: string } {
+  const data = stringifyJson({ prompt, answer, metadata });
+  return { hash: sha256(data), data };
+}

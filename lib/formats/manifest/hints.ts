@@ -1,0 +1,64 @@
+// What the author most likely meant, from the manifest's own JSON Schema.
+import { z } from 'zod';
+import { manifestSchema } from '@/lib/core/manifest';
+import type { Path } from './yaml';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+function schemas(value: unknown): Schema[] {
+  const items: unknown[] = Array.isArray(value) ? value : [value];
+  return items
+    .filter((item): item is Schema => typeof item === 'object' && item !== null)
+    .flatMap((schema) => ((schema.oneOf ?? schema.anyOf) ? schemas(schema.oneOf ?? schema.anyOf) : [schema]));
+}
+
+let root: Schema | undefined;
+
+/** The keys allowed at `path`. `type` picks among the kinds of scorers and tools. */
+function keysAt(path: Path, type?: unknown): string[] {
+  root ??= z.toJSONSchema(manifestSchema, { io: 'input' });
+  let found = [root];
+  for (const step of path) {
+    found = found.flatMap((at) => schemas(at.items ?? at.properties?.[String(step)] ?? at.additionalProperties));
+  }
+  const typed = found.filter((at) => type !== undefined && schemas(at.properties?.type)[0]?.const === type);
+  return [...new Set((typed.length > 0 ? typed : found).flatMap((at) => Object.keys(at.properties ?? {})))];
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (const [i, letter] of [...a].entries()) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1, (row[j] ?? 0) + (letter === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row.at(-1) ?? 0;
+}
+
+export function nearest(word: string, choices: readonly string[]): string | undefined {
+  const plain = (text: string): string =>
+    text
+      .slice(0, 200)
+      .toLowerCase()
+      .replace(/[\s_-]/g, '');
+  const [best] = choices
+    .map((choice) => ({ choice, distance: editDistance(plain(word), plain(choice)) }))
+    .sort((a, b) => a.distance - b.distance);
+  return best && best.distance <= (word.length > 3 ? 2 : 1) ? best.choice : undefined;
+}
+
+const SECTIONS: Path[] = [[], ['dataset'], ['harness'], ['harness', 'limits'], ['scoring'], ['dataset', 'fields']];
+
+export function unknownKeyHint(key: string, path: Path, type: unknown): { fix: string; meant?: string } {
+  const known = keysAt(path, type);
+  const meant = nearest(key, known);
+  if (meant) return { fix: `Did you mean "${meant}"?`, meant };
+  const home = SECTIONS.find((section) => keysAt(section).includes(key));
+  if (home)
+    return {
+      fix: `It belongs ${home.length > 0 ? `under ${home.join('.')}` : 'at the top level'}: check its indentation.`,
+    };
+  return { fix: `The keys here are: ${known.join(', ')}.` };
+}

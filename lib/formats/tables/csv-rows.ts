@@ -1,0 +1,113 @@
+// Every cell stays the string that it is: "00420" and "1,5" are for a scorer to interpret.
+import { CsvError, parse } from 'csv-parse';
+import { excerpt } from '@/lib/core/text';
+import { LIMITS } from '../limits';
+import { CSV_OPTIONS, findLayout, type Layout } from './csv-layout';
+import { countLines, reportFault, rowTooLong, unreadable, type Place, type Row, type RowOptions } from './row';
+import type { Text } from './text';
+
+const MAX_COLUMNS = 16_384;
+const QUOTE_FIX = 'Put the whole cell in double quotes, and double each quote inside it.';
+
+interface Cells {
+  place: Place & { line: number };
+  cells: string[];
+}
+
+function unclosedQuote(place: Place): Error {
+  return unreadable({
+    ...place,
+    message: 'A quote opens in this row and does not close with its cell.',
+    fix: QUOTE_FIX,
+  });
+}
+
+/** Stray quotes, as in `5" nail`, are let through. One that opens a cell and runs on into later rows is not. */
+function swallowsRows(cell: string, raw: string): boolean {
+  return cell.startsWith('"') && cell.includes('\n') && !raw.includes(`"${cell.replaceAll('"', '""')}"`);
+}
+
+async function* records(file: string, text: Text, { delimiter, spaced }: Layout): AsyncGenerator<Cells> {
+  // Fed by hand, since a stream that fails drops the records it has buffered, and with them the count of lines.
+  const parser = parse({ ...CSV_OPTIONS, delimiter, ltrim: spaced, raw: true });
+  const parsed: { record: string[]; raw: string }[] = [];
+  parser.on('data', (item: (typeof parsed)[number]) => parsed.push(item)).on('error', () => {});
+  let line = 1;
+  let unfinished = 0;
+
+  function* take(error: unknown): Generator<Cells> {
+    for (const { record: cells, raw } of parsed.splice(0)) {
+      const place = { file, line };
+      if (raw.length > LIMITS.rowCharacters) throw rowTooLong(place, 'Shorten it, or close the quote that is open.');
+      if (cells.some((cell) => swallowsRows(cell, raw))) throw unclosedQuote(place);
+      line += cells.reduce((lines, cell) => lines + countLines(cell), 1);
+      unfinished = 0;
+      yield { place, cells };
+    }
+    if (error) throw error instanceof CsvError ? unclosedQuote({ file, line }) : error;
+    if (unfinished > LIMITS.rowCharacters)
+      throw rowTooLong({ file, line }, 'Shorten it, or close the quote that is open.');
+  }
+
+  // A stream starts to flow one tick after its listener is added.
+  await new Promise((resolve) => parser.once('resume', resolve));
+  for await (const chunk of text.read()) {
+    unfinished += chunk.length;
+    yield* take(await new Promise((resolve) => parser.write(chunk, resolve)));
+  }
+  yield* take(await new Promise((resolve) => parser.once('error', resolve).once('end', resolve).end()));
+}
+
+function columnNames({ place, cells }: Cells): string[] {
+  if (cells.length > MAX_COLUMNS) {
+    throw unreadable({ ...place, message: `A table can have ${MAX_COLUMNS} columns at most.`, fix: 'Leave some out.' });
+  }
+  const names = cells.map((cell) => cell.trim());
+  const seen = new Set<string>();
+  for (const name of names.filter(Boolean)) {
+    if (seen.has(name)) {
+      const fix = 'Give each column its own name, in a header row above the data.';
+      throw unreadable({ ...place, message: `Two columns are named "${excerpt(name, 60)}".`, fix });
+    }
+    seen.add(name);
+  }
+  return names;
+}
+
+function namedCells(names: string[], cells: string[]): [string, string][] {
+  return names.flatMap((name, index): [string, string][] => {
+    const cell = cells[index] ?? '';
+    if (name) return [[name, cell]];
+    // An unnamed first column of numbers is the row number that pandas and R write.
+    return cell.trim() === '' || (index === 0 && /^\d+$/.test(cell)) ? [] : [[`column_${index + 1}`, cell]];
+  });
+}
+
+export async function* readCsvRows(file: string, text: Text, options: RowOptions): AsyncGenerator<Row> {
+  const layout = findLayout(file, text, options);
+  if (!layout) {
+    // Nothing in the first lines is a record, so the file is empty or its first quote never closes.
+    if (text.head.includes('"')) throw unclosedQuote({ file, line: 1 });
+    return;
+  }
+  const [title] = layout.titleLines;
+  if (title) {
+    const message = `The header is on line ${layout.headerLine}, and what stands above it was skipped.`;
+    options.onWarning?.({ file, line: title, message });
+  }
+  let names: string[] | undefined;
+  for await (const record of records(file, text, layout)) {
+    const { place, cells } = record;
+    if (place.line < layout.headerLine || cells.every((cell) => cell.trim() === '')) continue;
+    if (!names) {
+      names = columnNames(record);
+    } else if (cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+      const message = `The row has ${cells.length} cells, and the header ${names.length}.`;
+      const fix = `Put double quotes around any cell that holds ${JSON.stringify(layout.delimiter)}.`;
+      reportFault(options, { ...place, message, fix });
+    } else if (names.some((name, index) => name !== (cells[index] ?? '').trim())) {
+      // Any other row repeats the header, as where two exports were joined.
+      yield { place, values: Object.fromEntries(namedCells(names, cells)) };
+    }
+  }
+}

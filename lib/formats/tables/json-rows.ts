@@ -1,0 +1,77 @@
+import { messageOf, type Problem } from '@/lib/core/errors';
+import { isExactNumber, parseJson, type Json } from '@/lib/core/json';
+import { excerpt } from '@/lib/core/text';
+import { LIMITS } from '../limits';
+import { jsonLines, jsonObjects, type Piece } from './json-pieces';
+import { columnKey, countLines, reportFault, type Row, type RowOptions, type Values } from './row';
+import type { Text } from './text';
+
+const TOO_DEEP = { message: `The row is nested more than ${LIMITS.nesting} deep.`, fix: 'Flatten it.' };
+
+export function isValues(value: Json | undefined): value is Values {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isExactNumber(value);
+}
+
+function deeperThan(value: Json, levels: number): boolean {
+  if (typeof value !== 'object' || value === null || isExactNumber(value)) return false;
+  return levels === 0 || Object.values(value).some((item) => deeperThan(item, levels - 1));
+}
+
+function syntaxFault({ place, text }: Piece, error: unknown): Problem {
+  if (error instanceof RangeError) return { ...place, ...TOO_DEEP };
+  const [, cause = messageOf(error), position] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(messageOf(error)) ?? [];
+  const line = (place.line ?? 1) + countLines(text.slice(0, Number(position ?? 0)));
+  let fix = 'Write each row as one JSON object, with double quotes and no trailing comma.';
+  if (/[:[,]\s*-?(NaN|Infinity)\s*[,\]}]/.test(text)) fix = 'JSON has no NaN or Infinity: write null, or a string.';
+  else if (text.startsWith("{'")) fix = 'Write rows with json.dumps, not with str or print.';
+  return { ...place, line, message: `This is not valid JSON (${excerpt(cause.replace(/\s+/g, ' '), 120)}).`, fix };
+}
+
+function parseRow(piece: Piece, options: RowOptions): Row | null {
+  const { place, text } = piece;
+  let fault: Problem;
+  try {
+    // A comma after each line is what is left of an array.
+    const values = parseJson(text.endsWith('},') ? text.slice(0, -1) : text);
+    if (deeperThan(values, LIMITS.nesting)) fault = { ...place, ...TOO_DEEP };
+    else if (isValues(values)) return { place, values };
+    else fault = { ...place, message: 'A row must be a JSON object.', fix: 'Write it as {"column": value, …}.' };
+  } catch (error) {
+    fault = syntaxFault(piece, error);
+  }
+  reportFault(options, fault);
+  return null;
+}
+
+/** The rows of a file that is one object: those of `{"data": [ … ]}`, or else that object itself. */
+function unwrap(only: Row, { knowsColumn }: RowOptions): Row[] {
+  const lists = Object.entries(only.values).flatMap(([name, value]) => {
+    const items = Array.isArray(value) ? value.filter(isValues) : [];
+    const isTable = Array.isArray(value) && items.length === value.length && !knowsColumn?.(name);
+    const named = /^(data|rows|records|items|tasks|examples|samples|questions|instances)$/.test(columnKey(name));
+    const known = knowsColumn ? Object.keys(items[0] ?? {}).some(knowsColumn) : named;
+    return isTable && known ? [{ name, items }] : [];
+  });
+  const [list] = lists;
+  if (!list || lists.length > 1) return [only];
+  return list.items.map((values, index) => ({
+    place: { file: only.place.file, field: `${list.name}[${index}]` },
+    values,
+  }));
+}
+
+export async function* readJsonRows(file: string, text: Text, options: RowOptions): AsyncGenerator<Row> {
+  const namedLines = /\.(jsonl|ndjson)(\.gz)?$/i.test(file);
+  // Line by line where that can be, since one bad line then spoils no other.
+  const byLine = namedLines && !/^\s*(\[|\{[ \t]*\n)/.test(text.head);
+  let first: Row | null = null;
+  let count = 0;
+  for await (const piece of (byLine ? jsonLines : jsonObjects)(file, text.read())) {
+    if (first) yield first;
+    const row = parseRow(piece, options);
+    // Held back until it is known whether it wraps the others.
+    first = ++count === 1 && !namedLines && !piece.place.field ? row : null;
+    if (row && !first) yield row;
+  }
+  if (first) yield* unwrap(first, options);
+}

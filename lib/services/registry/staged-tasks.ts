@@ -1,0 +1,79 @@
+// Tasks go in batches to a temporary table, and from there to the real ones in two statements. So memory holds one
+// batch, a bad last row undoes everything, and two pushes that share tasks take their locks in the same order.
+import { jsonText } from '@/lib/core/json';
+import { promptText, type Task } from '@/lib/core/task';
+import { excerpt, storableText } from '@/lib/core/text';
+import type { PlacedTask } from '@/lib/formats/bundle/bundle';
+import { storedContent } from '@/lib/formats/dataset/task';
+import { isValues } from '@/lib/formats/tables/json-rows';
+import type { Db } from '@/lib/infra/db';
+
+const BATCH_CHARACTERS = 1_000_000;
+const PREVIEW_CHARACTERS = 200;
+const FACET_CHARACTERS = 100;
+const MAX_FACETS = 50;
+
+export function previewOf({ prompt }: Task): string {
+  // The user's turn tells tasks apart; a system message is usually the same in all.
+  const text =
+    typeof prompt === 'string'
+      ? prompt
+      : (prompt.findLast(({ role }) => role === 'user')?.content ?? promptText(prompt));
+  return excerpt(
+    text
+      .trimStart()
+      .slice(0, 4 * PREVIEW_CHARACTERS)
+      .replace(/\s+/g, ' ')
+      .trimEnd(),
+    PREVIEW_CHARACTERS,
+  );
+}
+
+export function facetsOf({ metadata }: Task): Record<string, string> {
+  const facets = Object.entries(metadata).flatMap(([name, value]): [string, string][] => {
+    const nested = Array.isArray(value) || isValues(value);
+    const text = nested ? '' : jsonText(value);
+    const short = text !== '' && Math.max(text.length, name.length) <= FACET_CHARACTERS && !text.includes('\n');
+    return short ? [[storableText(name), storableText(text)]] : [];
+  });
+  return Object.fromEntries(facets.slice(0, MAX_FACETS));
+}
+
+export interface StagedTasks {
+  add(task: PlacedTask): Promise<void>;
+  /** Writes them all as the tasks of a version. */
+  commit(versionId: string): Promise<void>;
+}
+
+export async function stageTasks(tx: Db): Promise<StagedTasks> {
+  await tx.$executeRaw`
+    CREATE TEMPORARY TABLE staged_task (
+      split text, position int, key text, "group" text, hash text COLLATE "C", data text, preview text, facets jsonb
+    ) ON COMMIT DROP`;
+  let batch: string[] = [];
+  let size = 0;
+
+  async function flush(): Promise<void> {
+    const rows = `[${batch.join(',')}]`;
+    [batch, size] = [[], 0];
+    await tx.$executeRaw`INSERT INTO staged_task SELECT * FROM json_populate_recordset(NULL::staged_task, ${rows}::text::json)`;
+  }
+
+  return {
+    async add({ task, split, position, group }) {
+      const content = { ...storedContent(task), preview: previewOf(task), facets: facetsOf(task) };
+      const row = JSON.stringify({ split, position, key: task.id, group, ...content });
+      batch.push(row);
+      if ((size += row.length) >= BATCH_CHARACTERS) await flush();
+    },
+    async commit(versionId) {
+      await flush();
+      await tx.$executeRaw`
+        INSERT INTO "Task" (hash, data, preview, facets)
+        SELECT hash, data, preview, facets FROM staged_task ORDER BY hash ON CONFLICT (hash) DO NOTHING`;
+      await tx.$executeRaw`
+        INSERT INTO "VersionTask" ("versionId", split, position, key, "group", "taskHash")
+        SELECT ${versionId}, split, position, key, "group", hash FROM staged_task`;
+    },
+  };
+}
