@@ -1,3 +1,168 @@
-import type { Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
+import * as api from '@/lib/core/api/runs';
+import { formatPercent, formatUsd } from '@/lib/core/format';
+import { visibilitySchema, type Visibility } from '@/lib/core/names';
+import { STOP_REASONS } from '@/lib/core/run-text';
+import type { TranscriptEvent } from '@/lib/core/transcript';
+import { call } from '../client';
+import { integerOption, numberOption } from '../options';
+import { print, table } from '../output';
+import { reportRun } from '../run-report';
+import { addEvalCommand } from './eval';
+import { keyFromVariable } from './models';
+import { addScoreCommand, describeGrade } from './score';
 
-export function addRunCommands(_program: Command): void {}
+interface ResumeOptions {
+  apiKeyEnv?: string;
+  judgeApiKeyEnv?: string;
+  /** False with --no-budget. */
+  budget?: number | false;
+  concurrency?: number;
+  wait?: boolean;
+}
+
+const WAIT = 'show progress until it ends; exits with 1 if it pauses or is cancelled';
+
+function describeRuns({ runs, nextCursor }: { runs: api.RunSummary[]; nextCursor: string | null }): string {
+  if (runs.length === 0) return 'No runs. Launch one with: envhub eval REF --baseline reference';
+  const rows = runs.map(({ id, status, environment, model, origin, rollouts, passRate, costUsd }) => [
+    ...[id, status, environment, model, origin],
+    ...[`${rollouts.scored}/${rollouts.total}`, formatPercent(passRate), formatUsd(costUsd)],
+  ]);
+  const header = ['ID', 'STATUS', 'ENVIRONMENT', 'MODEL', 'ORIGIN', 'SCORED', 'PASS RATE', 'COST'];
+  return table(header, rows) + (nextCursor ? `\nMore: --cursor ${nextCursor}` : '');
+}
+
+function outcomeOf({ status, passed, error }: api.RolloutSummary): string {
+  if (error) return `errored (${error.kind})`;
+  return status === 'scored' ? (passed ? 'passed' : 'failed') : status;
+}
+
+function describeRollouts({ rollouts }: { rollouts: api.RolloutSummary[] }): string {
+  const rows = rollouts.map((rollout) => [
+    ...[rollout.id, rollout.taskId, String(rollout.trial), outcomeOf(rollout), String(rollout.reward ?? '–')],
+    rollout.error?.message ?? (rollout.stopReason ? STOP_REASONS[rollout.stopReason] : ''),
+  ]);
+  return rows.length > 0
+    ? table(['ID', 'TASK', 'TRIAL', 'OUTCOME', 'REWARD', 'WHY IT STOPPED'], rows)
+    : 'No such rollouts.';
+}
+
+function describeEvent(event: TranscriptEvent): string[] {
+  if (event.type === 'stop') return [`── ${STOP_REASONS[event.reason]}`];
+  if (event.type === 'retry') return [`── Tried again: ${event.cause}`];
+  if (event.type !== 'message') return [];
+  const { message } = event;
+  const calls = message.role === 'assistant' ? (message.toolCalls ?? []) : [];
+  return [`── ${message.role}`, message.content, ...calls.map((made) => `${made.name}(${made.arguments})`)];
+}
+
+function describeRollout(rollout: api.Rollout): string {
+  const verdict = rollout.grade
+    ? describeGrade(rollout.grade)
+    : `${outcomeOf(rollout)} ${rollout.error?.message ?? ''}`;
+  return [`Task ${rollout.taskId}, trial ${rollout.trial}`, verdict, ...rollout.events.flatMap(describeEvent)].join(
+    '\n',
+  );
+}
+
+async function allRollouts(id: string, filter: { outcome?: string; task?: string }): Promise<api.RolloutSummary[]> {
+  const rollouts: api.RolloutSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(api.listRollouts, { params: { id }, query: { ...filter, cursor, limit: 1000 } });
+    rollouts.push(...page.rollouts);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return rollouts;
+}
+
+function addRestart(runs: Command, name: string, op: typeof api.resumeRun | typeof api.retryRun, about: string): void {
+  runs
+    .command(name)
+    .description(about)
+    .argument('<id>')
+    .option('--api-key-env <variable>', 'the variable that holds a new API key')
+    .option('--judge-api-key-env <variable>', 'the variable that holds a new API key for the judge')
+    .option('--budget <usd>', 'a new budget for the whole run', numberOption)
+    .option('--no-budget', 'lift the budget')
+    .option('--concurrency <n>', 'rollouts in flight at once', integerOption)
+    .option('--wait', WAIT)
+    .action(
+      async (id: string, { apiKeyEnv, judgeApiKeyEnv, budget, concurrency, wait }: ResumeOptions, command: Command) => {
+        const body = {
+          apiKey: apiKeyEnv && keyFromVariable(apiKeyEnv),
+          judgeApiKey: judgeApiKeyEnv && keyFromVariable(judgeApiKeyEnv),
+          budgetUsd: budget === false ? null : budget,
+          concurrency,
+        };
+        await reportRun(command, await call(op, { params: { id }, body }), wait);
+      },
+    );
+}
+
+export function addRunCommands(program: Command): void {
+  addEvalCommand(program);
+  addScoreCommand(program);
+  const runs = program.command('runs').description('follow, cancel, resume and read runs');
+
+  runs
+    .command('list')
+    .description('list runs, newest first')
+    .option('--env <ref>', 'only of this environment')
+    .option('--owner <name>', 'only by this user')
+    .addOption(new Option('--status <status>').choices(api.runStatusSchema.options))
+    .option('--limit <n>', 'how many', integerOption, 30)
+    .option('--cursor <cursor>', 'where the page before ended')
+    .action(async ({ env, ...query }: { env?: string; limit: number }, command: Command) => {
+      print(command, await call(api.listRuns, { query: { ...query, environment: env } }), describeRuns);
+    });
+
+  runs
+    .command('show')
+    .description("print a run's progress and figures")
+    .argument('<id>')
+    .option('--wait', WAIT)
+    .action(async (id: string, { wait }: { wait?: boolean }, command: Command) => {
+      await reportRun(command, await call(api.getRun, { params: { id } }), wait);
+    });
+
+  runs
+    .command('cancel')
+    .description('cancel a run, keeping its results')
+    .argument('<id>')
+    .action(async (id: string, _options: unknown, command: Command) => {
+      await reportRun(command, await call(api.cancelRun, { params: { id } }));
+    });
+
+  addRestart(runs, 'resume', api.resumeRun, 'resume a paused or cancelled run');
+  addRestart(runs, 'retry', api.retryRun, "try a run's errored rollouts again");
+
+  runs
+    .command('visibility')
+    .description('make a run public or private')
+    .argument('<id>')
+    .addArgument(new Argument('<visibility>').choices(visibilitySchema.options))
+    .action(async (id: string, visibility: Visibility, _options: unknown, command: Command) => {
+      const run = await call(api.updateRun, { params: { id }, body: { visibility } });
+      print(command, run, () => `Run ${run.id} is now ${run.visibility}.`);
+    });
+
+  runs
+    .command('rollouts')
+    .description("list a run's rollouts, all pages")
+    .argument('<id>')
+    .addOption(new Option('--outcome <outcome>').choices(api.rolloutFilterSchema.shape.outcome.unwrap().options))
+    .option('--task <id>', "only this task's trials")
+    .action(async (id: string, filter: { outcome?: string; task?: string }, command: Command) => {
+      print(command, { rollouts: await allRollouts(id, filter), nextCursor: null }, describeRollouts);
+    });
+
+  runs
+    .command('transcript')
+    .description("print a rollout's verdict and conversation")
+    .argument('<rollout>', "the rollout's id")
+    .action(async (id: string, _options: unknown, command: Command) => {
+      print(command, await call(api.getRollout, { params: { id } }), describeRollout);
+    });
+}

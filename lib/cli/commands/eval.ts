@@ -1,0 +1,122 @@
+import { Option, type Command } from 'commander';
+import * as api from '@/lib/core/api/runs';
+import { HubError } from '@/lib/core/errors';
+import { formatUsd, plural } from '@/lib/core/format';
+import { providerSchema, samplingSchema, type Price, type Provider, type Sampling } from '@/lib/core/model';
+import { baselineSchema, type Baseline } from '@/lib/core/setup';
+import { call } from '../client';
+import { integerOption, numberOption } from '../options';
+import { print } from '../output';
+import { reportRun } from '../run-report';
+import { keyFromVariable } from './models';
+
+interface EvalOptions extends Sampling {
+  model?: string;
+  baseUrl?: string;
+  provider?: Provider;
+  apiKeyEnv?: string;
+  inputPrice?: number;
+  outputPrice?: number;
+  baseline?: Baseline;
+  judgeModel?: string;
+  judgeBaseUrl?: string;
+  judgeApiKeyEnv?: string;
+  judgeInputPrice?: number;
+  judgeOutputPrice?: number;
+  split?: string;
+  sample?: number;
+  sampleSeed?: number;
+  subset?: string;
+  trials?: number;
+  concurrency?: number;
+  budget?: number;
+  maxTurns?: number;
+  maxSeconds?: number;
+  private?: boolean;
+  estimate?: boolean;
+  wait?: boolean;
+}
+
+function priceOf(input?: number, output?: number): Price | undefined {
+  if (input !== undefined && output !== undefined) return { input, output };
+  if ((input ?? output) === undefined) return undefined;
+  throw new HubError('invalid_request', 'A price needs both an input price and an output price.');
+}
+
+function keyOf(variable?: string): string | undefined {
+  return variable === undefined ? undefined : keyFromVariable(variable);
+}
+
+function judgeOf(options: EvalOptions): api.ModelChoice | undefined {
+  const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv, judgeInputPrice, judgeOutputPrice } = options;
+  if (model)
+    return { model, baseUrl, apiKey: keyOf(judgeApiKeyEnv), price: priceOf(judgeInputPrice, judgeOutputPrice) };
+  if (baseUrl) throw new HubError('invalid_request', 'Name the judge with --judge-model.');
+  return undefined;
+}
+
+function requestOf(environment: string, options: EvalOptions): api.RunRequestInput {
+  const { model, baseUrl, provider, baseline, split, sample, sampleSeed, subset, trials, concurrency } = options;
+  const { temperature, topP, maxTokens, reasoningEffort, seed } = options;
+  return {
+    ...{ environment, model, baseUrl, provider, baseline, split, sample, sampleSeed, subset, trials, concurrency },
+    apiKey: keyOf(options.apiKeyEnv),
+    price: priceOf(options.inputPrice, options.outputPrice),
+    judge: judgeOf(options),
+    sampling: { temperature, topP, maxTokens, reasoningEffort, seed },
+    limits: { turns: options.maxTurns, seconds: options.maxSeconds },
+    budgetUsd: options.budget,
+    visibility: options.private ? 'private' : 'public',
+  };
+}
+
+function describeEstimate({ environment, split, rollouts, costUsd, basis, notes }: api.RunEstimate): string {
+  const cost = `Cost: ${costUsd ? 'about ' : ''}${formatUsd(costUsd)}. ${basis}`;
+  return [`${plural(rollouts, 'rollout')} on ${environment}, ${split}.`, cost, ...notes].join('\n');
+}
+
+export function addEvalCommand(program: Command): void {
+  program
+    .command('eval')
+    .description('launch a hosted run')
+    .argument('<ref>', 'owner/name[@version]')
+    .optionsGroup('The agent:')
+    .option('--model <name>', "the model's name at --base-url, or a saved model's label")
+    .option('--base-url <url>', 'where the model is served; usually ends in /v1')
+    .addOption(new Option('--provider <protocol>', 'the protocol that it speaks').choices(providerSchema.options))
+    .option('--api-key-env <variable>', 'the variable that holds the API key')
+    .option('--input-price <usd>', 'per million input tokens', numberOption)
+    .option('--output-price <usd>', 'per million output tokens', numberOption)
+    .addOption(new Option('--baseline <agent>', 'run a baseline instead of a model').choices(baselineSchema.options))
+    .optionsGroup('The tasks:')
+    .option('--split <name>', 'default: test, or else the first visible split')
+    .option('--sample <n>', 'only this many tasks, drawn at random', integerOption)
+    .option('--sample-seed <n>', 'the same seed draws the same tasks (default: 0)', integerOption)
+    .option('--subset <id>', "only a subset's tasks")
+    .option('--trials <n>', 'rollouts of each task (default: 1)', integerOption)
+    .optionsGroup('Sampling and limits:')
+    .option('--temperature <t>', "default: the provider's", numberOption)
+    .option('--top-p <p>', "default: the provider's", numberOption)
+    .option('--max-tokens <n>', 'output tokens of one reply', integerOption)
+    .addOption(new Option('--reasoning-effort <level>').choices(samplingSchema.shape.reasoningEffort.unwrap().options))
+    .option('--seed <n>', 'each trial gets its own seed, derived from this one', integerOption)
+    .option('--max-turns <n>', "in place of the version's limit; such a run does not rank", integerOption)
+    .option('--max-seconds <n>', "in place of the version's limit; such a run does not rank", numberOption)
+    .optionsGroup('The judge, where the rubric has one:')
+    .option('--judge-model <name>', "its name at --judge-base-url, or a saved model's label")
+    .option('--judge-base-url <url>', 'where it is served')
+    .option('--judge-api-key-env <variable>', 'the variable that holds its API key')
+    .option('--judge-input-price <usd>', 'per million input tokens', numberOption)
+    .option('--judge-output-price <usd>', 'per million output tokens', numberOption)
+    .optionsGroup('The run:')
+    .option('--concurrency <n>', `rollouts in flight at once (default: ${api.DEFAULT_CONCURRENCY})`, integerOption)
+    .option('--budget <usd>', 'pause before spending more than this', numberOption)
+    .option('--private', 'show it to nobody else')
+    .option('--estimate', 'print the rollout count and the likely cost, and launch nothing')
+    .option('--wait', 'show progress until it ends; exits with 1 if it pauses or is cancelled')
+    .action(async (ref: string, options: EvalOptions, command: Command) => {
+      const body = requestOf(ref, options);
+      if (options.estimate) print(command, await call(api.estimateRun, { body }), describeEstimate);
+      else await reportRun(command, await call(api.createRun, { body }), options.wait);
+    });
+}

@@ -1,0 +1,59 @@
+// Follows a run until it stops, with a bar on a terminal and an occasional line elsewhere.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Presets, SingleBar } from 'cli-progress';
+import { getRun, type RunSummary } from '@/lib/core/api/runs';
+import { HubError } from '@/lib/core/errors';
+import { formatPercent } from '@/lib/core/format';
+import { call } from './client';
+import { printable } from './output';
+
+const FIRST_POLL_MS = 150;
+const SLOWEST_POLL_MS = 1000;
+/** The run goes on without the web process, so a restart of the hub is waited out. */
+const OUTAGE_MS = 120_000;
+
+function note({ passRate, rollouts, waiting }: RunSummary): string {
+  const parts = [
+    `pass rate ${formatPercent(passRate)}`,
+    rollouts.errored > 0 && `${rollouts.errored} errored`,
+    waiting,
+  ];
+  return printable(parts.filter(Boolean).join(' · ')).replace(/\s+/g, ' ');
+}
+
+async function poll(id: string): Promise<RunSummary> {
+  const deadline = Date.now() + OUTAGE_MS;
+  for (;;) {
+    try {
+      return await call(getRun, { params: { id } });
+    } catch (error) {
+      const passing = !(error instanceof HubError) || error.code === 'unavailable' || error.code === 'internal';
+      if (!passing || Date.now() > deadline) throw error;
+      await sleep(SLOWEST_POLL_MS);
+    }
+  }
+}
+
+export async function followRun(started: RunSummary): Promise<RunSummary> {
+  const format = '{bar} {value}/{total} · {duration_formatted} · {note}';
+  const bar = new SingleBar({ format, barsize: 24, noTTYOutput: true, notTTYSchedule: 10_000 }, Presets.shades_classic);
+  const done = ({ rollouts }: RunSummary): number => rollouts.scored + rollouts.errored;
+  let run = started;
+  bar.start(run.rollouts.total, done(run), { note: note(run) });
+  try {
+    // Calls that were in flight when a run paused still finish, and still count.
+    for (
+      let wait = FIRST_POLL_MS;
+      run.status === 'running' || run.running > 0;
+      wait = Math.min(wait * 1.3, SLOWEST_POLL_MS)
+    ) {
+      await sleep(wait);
+      run = await poll(run.id);
+      bar.setTotal(run.rollouts.total);
+      bar.update(done(run), { note: note(run) });
+    }
+    return run;
+  } finally {
+    bar.stop();
+  }
+}
