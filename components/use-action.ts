@@ -2,7 +2,7 @@
 
 import { useRouter } from 'next/navigation';
 import { useState, useTransition } from 'react';
-import { HubError, messageOf } from '@/lib/core/errors';
+import { describeProblem, HubError, messageOf } from '@/lib/core/errors';
 
 export interface Action<Args extends unknown[]> {
   /** Never rejects: resolves to whether the work succeeded. */
@@ -40,11 +40,16 @@ export function useAction<Args extends unknown[]>(
     }
   }
 
+  function fieldError(field: string): string | undefined {
+    const problem = failure?.problems.find((one) => one.field === field);
+    return problem && describeProblem({ message: problem.message, fix: problem.fix });
+  }
+
   return {
     run,
     pending: working || refreshing,
     error: failure?.message ?? null,
-    fieldError: (field) => failure?.problems.find((problem) => problem.field === field)?.message,
+    fieldError,
     reset: () => setFailure(null),
   };
 }

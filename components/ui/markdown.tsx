@@ -1,4 +1,5 @@
 // Markdown is untrusted: its HTML stays text, its links cannot run code, and its images are links, so reading loads nothing.
+import type { Root, Element } from 'hast';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import ReactMarkdown, { defaultUrlTransform, type Components } from 'react-markdown';
@@ -6,10 +7,28 @@ import rehypeSlug from 'rehype-slug';
 import remarkGfm from 'remark-gfm';
 import { cn } from './cn';
 import { Code } from './code';
+import { withinDeadline } from './deadline';
 
 /** Keeps a writer's headings from taking the ids of the page around them. */
 const ID_PREFIX = 'user-content-';
 const ABSOLUTE = /^(?:[a-z][a-z\d+.-]*:|[/\\]{2})/i;
+
+const MAX_DEPTH = 50;
+
+/** Makes each image a link, or mere words inside another link, and refuses a tree too deep for React to walk. */
+function tame(parent: Root | Element, depth = 0, linked = false): void {
+  if (depth > MAX_DEPTH) throw new RangeError('The Markdown nests too deeply.');
+  for (const node of parent.children) {
+    if (node.type !== 'element') continue;
+    if (node.tagName === 'img') {
+      const { src, alt } = node.properties;
+      node.tagName = linked ? 'span' : 'a';
+      node.properties = linked ? {} : { href: src };
+      node.children = [{ type: 'text', value: alt ? `[Image: ${String(alt)}]` : '[Image]' }];
+    }
+    tame(node, depth + 1, linked || node.tagName === 'a');
+  }
+}
 
 function SafeLink({ href, id, children }: { href?: string; id?: string; children?: ReactNode }): ReactNode {
   if (!href) return children;
@@ -29,7 +48,6 @@ function SafeLink({ href, id, children }: { href?: string; id?: string; children
 
 const COMPONENTS: Components = {
   a: SafeLink,
-  img: ({ src, alt }) => <SafeLink href={typeof src === 'string' ? src : ''}>[Image{alt && `: ${alt}`}]</SafeLink>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
   table: ({ children }) => (
     <div tabIndex={0} className="my-5 overflow-x-auto">
@@ -65,16 +83,18 @@ export function Markdown({ children, resolveLink, standalone, className }: Markd
     if (ABSOLUTE.test(url)) return defaultUrlTransform(url);
     return resolveLink?.(url) ?? '';
   }
+  const rendered = withinDeadline(children, () =>
+    ReactMarkdown({
+      children,
+      remarkPlugins: [remarkGfm],
+      rehypePlugins: [() => (tree: Root) => tame(tree), [rehypeSlug, { prefix }]],
+      components: COMPONENTS,
+      urlTransform: transformUrl,
+    }),
+  );
   return (
     <div className={cn('prose prose-sm max-w-none min-w-0', className)}>
-      <ReactMarkdown
-        remarkPlugins={[remarkGfm]}
-        rehypePlugins={[[rehypeSlug, { prefix }]]}
-        components={COMPONENTS}
-        urlTransform={transformUrl}
-      >
-        {children}
-      </ReactMarkdown>
+      {rendered ?? <div className="user-text">{children}</div>}
     </div>
   );
 }

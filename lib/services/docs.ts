@@ -1,0 +1,73 @@
+// The manual, as the Markdown files under docs/. A URL is only matched against that list; it never becomes a path.
+import { readdir, readFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { HubError } from '@/lib/core/errors';
+import { config } from '@/lib/infra/config';
+
+export interface Doc {
+  /** Its path under docs/, without ".md". */
+  slug: string;
+  title: string;
+  /** What the README's table says of it, or else its first sentence. */
+  summary: string;
+  markdown: string;
+}
+
+function inRoot(...parts: string[]): string {
+  return join(/* turbopackIgnore: true */ config().ENVHUB_ROOT, ...parts);
+}
+
+function ifMissing<Value>(fallback: Value): (error: NodeJS.ErrnoException) => Value {
+  return (error) => {
+    if (error.code === 'ENOENT') return fallback;
+    throw error;
+  };
+}
+
+function plainText(markdown: string): string {
+  return markdown
+    .replace(/\[([^\]]*)\]\([^)]*\)/g, '$1')
+    .replace(/[`*]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+function firstSentence(markdown: string): string {
+  const blocks = markdown.replace(/^```[^]*?^```/gm, '').split(/\n\s*\n/);
+  const paragraph = plainText(blocks.find((block) => /^[\w`[*]/.test(block.trim())) ?? '');
+  return /^.*?[.:](?= [A-Z]|$)/.exec(paragraph)?.[0].replace(/:$/, '.') ?? paragraph;
+}
+
+/** In the order of the README's table of pages; those that it leaves out follow by name. */
+export async function listDocs(): Promise<Doc[]> {
+  const [names, readme] = await Promise.all([
+    readdir(inRoot('docs'), { recursive: true }).catch(ifMissing([])),
+    readFile(inRoot('README.md'), 'utf8').catch(ifMissing('')),
+  ]);
+  const rows = [...readme.matchAll(/^\|[^|\n]*\]\(docs\/([^)#]+)\.md\)[^|\n]*\|([^|\n]+)\|/gm)];
+  const summaries = new Map(rows.map(([, slug = '', summary = '']) => [slug, plainText(summary)]));
+  const found = names.filter((name) => name.endsWith('.md')).map((name) => name.slice(0, -'.md'.length));
+  const slugs = new Set([...summaries.keys(), ...found.sort()].filter((slug) => found.includes(slug)));
+  return Promise.all(
+    [...slugs].map(async (slug) => {
+      const markdown = await readFile(inRoot('docs', `${slug}.md`), 'utf8');
+      const title = plainText(/^# (.+)/m.exec(markdown)?.[1] ?? slug);
+      return { slug, title, summary: summaries.get(slug) ?? firstSentence(markdown), markdown };
+    }),
+  );
+}
+
+export async function readDoc(slug: string): Promise<Doc> {
+  const doc = (await listDocs()).find((candidate) => candidate.slug === slug);
+  if (!doc) throw new HubError('not_found', `The manual has no page "${slug}".`);
+  return doc;
+}
+
+/** Where a relative link in the page `slug` leads on this hub; nowhere ('') for a file that the hub does not serve. */
+export function docLink(slug: string, link: string): string {
+  if (link.startsWith('/')) return link;
+  const [file = '', anchor] = link.split('#');
+  const path = posix.join('docs', posix.dirname(slug), file);
+  if (path === 'README.md') return '/docs';
+  return /^docs\/.+\.md$/.test(path) ? `/${path.slice(0, -'.md'.length)}${anchor ? `#${anchor}` : ''}` : '';
+}
