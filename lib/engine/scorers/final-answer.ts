@@ -31,6 +31,8 @@ function statementAt(reply: string, marker: RegExpExecArray): Statement[] {
     return text === null ? [] : [{ kind: 'box', text: text.trim() }];
   }
   if (tag) return [{ kind: 'tag', text: (rest.split(/<\/answer>/i, 1)[0] ?? '').trim() }];
+  // A numbered list under the heading "Answer:" is the working.
+  if (/^[ :*_]*\r?\n\s*1[.)] +\S/.test(rest)) return [];
   const [line = ''] = rest.replace(/^(?:[\s:*_]|\\\[|\$\$)+/, '').split('\n', 1);
   return [{ kind: final ? 'final' : short ? 'short' : 'phrase', text: line.trim() }];
 }

@@ -47,21 +47,30 @@ function differ(left: Quantity | null, right: Quantity | null): boolean {
   return !left || !right || !left.numerator.times(right.denominator).eq(right.numerator.times(left.denominator));
 }
 
+function wordAfter(numeral: Numeral): string | undefined {
+  return /^\*{0,2} (?!(?:or|and|to)\b)([a-z]+)/i.exec(after(numeral))?.[1];
+}
+
+/** Whether two neighbours are different guesses. `earlier` is the numeral before both. */
+function rivals(earlier: Numeral | undefined, left: Numeral, right: Numeral): boolean {
+  const between = gap(left, right);
+  if (!ALTERNATIVE.test(between) || !differ(quantityOf(left), quantityOf(right))) return false;
+  if (earlier && ALTERNATIVE.test(gap(earlier, left))) return true;
+  // Two numbers alone may be prose: "out of 20, 12 remain", "from 10 to 12", "120 minutes or 2 hours".
+  const [leftWord, rightWord] = [wordAfter(left), wordAfter(right)];
+  const clause = between === ', ' && rightWord;
+  const change = between === ' to ' && /\bfrom $/i.test(before(left));
+  const restated = leftWord && rightWord && leftWord !== rightWord;
+  return !(clause || change || restated);
+}
+
 /** Reads one numeral, unless its neighbours make it part of a list of guesses or of an expression. */
 function readAt(all: Numeral[], index: number, source: string): Reading {
   const [previous, numeral, next] = [all[index - 1], all[index], all[index + 1]];
   if (!numeral) return NONE;
   const quantity = quantityOf(numeral);
   if (!quantity) return { kind: 'unreadable', reason: 'a number that is undefined or too large to read' };
-  // "Out of 20, 12 remain" is prose, so a comma before the answer needs a third number to make a list.
-  const earlier = all[index - 2];
-  const prose = previous && gap(previous, numeral) === ', ' && /^ [a-z]/i.test(after(numeral));
-  const listed = !prose || (earlier && ALTERNATIVE.test(gap(earlier, previous)));
-  const rivals = [
-    previous && listed && ALTERNATIVE.test(gap(previous, numeral)) && previous,
-    next && ALTERNATIVE.test(gap(numeral, next)) && next,
-  ];
-  if (rivals.some((rival) => rival && differ(quantityOf(rival), quantity))) {
+  if ((previous && rivals(all[index - 2], previous, numeral)) || (next && rivals(previous, numeral, next))) {
     return { kind: 'unreadable', reason: 'several numbers side by side, not one answer' };
   }
   const partOfExpression =
