@@ -79,7 +79,7 @@ const CONTEXT = anyOf(
   /input tokens exceed the configured limit/,
   /maximum context length|context length is only|longer than the (?:maximum model|model's context) length/, // vLLM, OpenRouter
   /(?:prompt|input) is too long|request_too_large/, // Anthropic
-  /exceed_context_size|exceeds the available context size/, // llama.cpp
+  /exceed_context_size|exceeds the available context size|larger than the max context size/, // llama.cpp
   /prompt has \d+ tokens, but the model takes at most/, // transformers serve
   /input token count.{0,40}exceeds the maximum/, // Gemini
   /input length exceeds the context length|maximum prompt length|reduce the length of the messages/, // Ollama and others
