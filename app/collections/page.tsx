@@ -12,7 +12,7 @@ import { Pagination } from '@/components/ui/pagination';
 import { hrefWith } from '@/components/ui/query';
 import type { Collection } from '@/lib/core/api/collections';
 import { plural } from '@/lib/core/format';
-import { orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { orFirstPage, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { readCollections } from '@/lib/services/collections/collections';
 
@@ -21,7 +21,10 @@ export const metadata: Metadata = { title: 'Collections' };
 export default async function CollectionsPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const caller = await currentCaller();
   const { owner, cursor } = await readQuery(searchParams);
-  const { collections, nextCursor } = await orNotFound(readCollections(caller, { owner, cursor, limit: 50 }));
+  const { collections, nextCursor } = await orFirstPage(
+    readCollections(caller, { owner, cursor, limit: 50 }),
+    hrefWith('/collections', { owner }),
+  );
   const create =
     caller.kind === 'user' ? (
       <NewCollection />

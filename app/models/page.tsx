@@ -9,11 +9,12 @@ import { SearchInput } from '@/components/ui/filters';
 import { OriginBadge } from '@/components/ui/origin-badge';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { hrefWith } from '@/components/ui/query';
 import { Table, Tbody, Td, Th, Thead, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { BoardModel } from '@/lib/core/api/leaderboards';
 import { formatCount } from '@/lib/core/format';
-import { orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { orFirstPage, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { listModelsOnBoards } from '@/lib/services/leaderboards/models';
 
@@ -21,7 +22,10 @@ export const metadata: Metadata = { title: 'Models' };
 
 export default async function ModelsPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const { q, cursor } = await readQuery(searchParams);
-  const { models, nextCursor } = await orNotFound(listModelsOnBoards(await currentCaller(), { q, cursor, limit: 50 }));
+  const { models, nextCursor } = await orFirstPage(
+    listModelsOnBoards(await currentCaller(), { q, cursor, limit: 50 }),
+    hrefWith('/models', { q }),
+  );
   return (
     <Page>
       <PageHeader

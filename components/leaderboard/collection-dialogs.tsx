@@ -10,7 +10,8 @@ import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Checkbox, Input, Textarea } from '../ui/input';
+import { Checkbox, Input } from '../ui/input';
+import { EnvironmentListField } from './environment-list-field';
 
 function text(form: FormData, name: string): string {
   const value = form.get(name);
@@ -34,18 +35,10 @@ function Fields({ collection }: { collection?: Collection }): ReactNode {
       <Field label="Description">
         <Input name="description" maxLength={500} defaultValue={collection?.description} />
       </Field>
-      <Field label="Environments" hint={`One owner/name a line, in the order of the board's columns.${withheld}`}>
-        <Textarea
-          name="environments"
-          required
-          rows={6}
-          spellCheck={false}
-          autoCapitalize="none"
-          className="font-mono text-xs/5"
-          placeholder="owner/name"
-          defaultValue={collection?.environments.join('\n')}
-        />
-      </Field>
+      <EnvironmentListField
+        defaultValue={collection?.environments ?? []}
+        hint={`One owner/name a line, in the order of the board's columns.${withheld}`}
+      />
       <Checkbox
         name="private"
         label="Private"

@@ -1,10 +1,10 @@
 import type { Metadata } from 'next';
-import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { modelHref } from '@/components/leaderboard/links';
 import { StandingsTable } from '@/components/leaderboard/standings-table';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
-import { orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { orFirstPage, orNotFound, readQuery, readSegments, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { readStandings } from '@/lib/services/leaderboards/models';
 
@@ -13,16 +13,10 @@ interface Props {
   searchParams: SearchParams;
 }
 
-/** The reverse of `modelHref`. Next hands a page its segments still encoded. */
+/** The reverse of `modelHref`. */
 async function modelOf({ params, searchParams }: Props): Promise<string> {
-  const path = (await params).name.join('/');
-  const { name } = await readQuery(searchParams);
-  if (path === '-' && name) return name;
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    notFound();
-  }
+  const path = readSegments((await params).name);
+  return path === '-' ? ((await readQuery(searchParams)).name ?? path) : path;
 }
 
 export async function generateMetadata(props: Props): Promise<Metadata> {
@@ -32,7 +26,10 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 export default async function ModelPage(props: Props): Promise<ReactNode> {
   const { cursor } = await readQuery(props.searchParams);
   const query = { model: await modelOf(props), cursor, limit: 50 };
-  const { model, standings, nextCursor } = await orNotFound(readStandings(await currentCaller(), query));
+  const { model, standings, nextCursor } = await orFirstPage(
+    orNotFound(readStandings(await currentCaller(), query)),
+    modelHref(query.model),
+  );
   return (
     <Page>
       <PageHeader

@@ -1,14 +1,13 @@
 // The board over a collection. A row has a mean only when it has a ranked result in every environment: a mean over
 // the ones it happens to have would reward skipping the hard ones.
-import { createHash } from 'node:crypto';
 import type { CollectionBoard, CollectionRow } from '@/lib/core/api/collections';
 import type { BoardSetup, Entry } from '@/lib/core/api/leaderboards';
 import type { Caller } from '@/lib/core/caller';
-import { canonicalJson } from '@/lib/core/json';
 import { averageRates } from '@/lib/stats/average';
 import { rankBoard } from '../leaderboards/ranking';
 import { describeSetup, withDifferences } from '../leaderboards/setups';
 import { splitOf } from '../leaderboards/splits';
+import { setupHash } from '../runs/setup-hash';
 import { describeCollection, findCollection, type CollectionName } from './collections';
 
 /** A row is an agent, not a whole setup, because each environment brings its own judge and limits. */
@@ -32,11 +31,11 @@ export async function readCollectionBoard(caller: Caller, name: CollectionName):
     if (!version || !split) continue;
 
     const board = await rankBoard(caller, { versionId: version.id, split: split.name, tasks: split.tasks });
-    const agentOf = new Map(board.runs.map(({ setupHash, setup }) => [setupHash, setup.agent]));
+    const agentOf = new Map(board.runs.map((run) => [run.setupHash, run.setup.agent]));
     for (const entry of [...board.entries, ...board.uploads]) {
       const agent = agentOf.get(entry.setupHash);
       if (!agent) continue;
-      const hash = createHash('sha256').update(canonicalJson(agent)).digest('hex');
+      const hash = setupHash({ agent });
       const results = agents.get(hash) ?? {
         ...describeSetup({ setup: { agent }, setupHash: hash, model: entry.model }, board.verified),
         byColumn: new Map<number, Entry>(),
@@ -60,12 +59,15 @@ export async function readCollectionBoard(caller: Caller, name: CollectionName):
   return { collection: describeCollection(caller, stored), columns, rows };
 }
 
-function rowOf({ byColumn, setupHash, ...setup }: AgentResults, columns: CollectionBoard['columns']): CollectionRow {
+function rowOf(
+  { byColumn, setupHash: agentHash, ...setup }: AgentResults,
+  columns: CollectionBoard['columns'],
+): CollectionRow {
   const missing = columns.filter((_, column) => !byColumn.has(column)).map(({ environment }) => environment);
   const average = missing.length === 0 ? averageRates([...byColumn.values()]) : null;
   return {
     ...setup,
-    agentHash: setupHash,
+    agentHash,
     cells: columns.map((_, column) => {
       const entry = byColumn.get(column);
       if (!entry) return null;

@@ -1,5 +1,5 @@
 // Pages of a list that is derived whole on each request. The cursor is the next page's offset.
-import { HubError } from '@/lib/core/errors';
+import { badCursor } from '../registry/cursor';
 
 export interface PageQuery {
   cursor?: string | undefined;
@@ -8,7 +8,7 @@ export interface PageQuery {
 
 export function offsetOf(cursor = '0'): number {
   if (/^\d{1,9}$/.test(cursor)) return Number(cursor);
-  throw new HubError('invalid_request', 'cursor: Pass the nextCursor of the page before, or leave it out.');
+  throw badCursor();
 }
 
 export function pageOf<Item>(items: Item[], { cursor, limit }: PageQuery): { page: Item[]; nextCursor: string | null } {

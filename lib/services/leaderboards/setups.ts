@@ -28,8 +28,10 @@ export function describeSetup(
   verified: ReadonlySet<string>,
 ): BoardSetup {
   const { agent, limits, judge } = setup;
+  // The seed is no part of a setup: runs with different seeds are pooled.
+  const { seed: _seed, ...sampling } = agent.kind === 'model' ? agent.sampling : {};
   const values = {
-    ...(agent.kind === 'model' && agent.sampling),
+    ...sampling,
     ...limits,
     ...(judge && { judge: `${judge.model} at ${hostOf(judge)}` }),
   };
@@ -66,7 +68,7 @@ export function withDifferences<Row extends BoardSetup>(rows: Row[], others: Boa
       other.host === row.host &&
       other.uploader === row.uploader &&
       names.every((name) => other.settings[name] === row.settings[name]);
-    if (rivals.some(looksTheSame)) differences.push(`setup ${row.setupHash.replace(/^\w+:/, '').slice(0, 8)}`);
+    if (rivals.some(looksTheSame)) differences.push(`setup ${row.setupHash.slice(0, 8)}`);
     return { ...row, differences };
   });
 }

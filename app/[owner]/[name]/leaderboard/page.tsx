@@ -16,31 +16,27 @@ import { SegmentedLinks } from '@/components/ui/segmented';
 import { RANK_RULE, type Entry, type Leaderboard } from '@/lib/core/api/leaderboards';
 import { badgeLinks } from '@/lib/core/board-text';
 import { plural } from '@/lib/core/format';
-import { hubUrl, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
-import { currentCaller } from '@/lib/http/session';
+import { hubUrl, orFirstPage, orNotFound } from '@/lib/http/page';
 import { readLeaderboard } from '@/lib/services/leaderboards/board';
+import { loadTab, type TabProps } from '../load';
 
 const UNRANKED_PAGE = 25;
 
-interface Props {
-  params: Promise<{ owner: string; name: string }>;
-  searchParams: SearchParams;
-}
+export const metadata: Metadata = { title: 'Leaderboard' };
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  const { owner, name } = await params;
-  return { title: `Leaderboard of ${owner}/${name}` };
-}
-
-export default async function LeaderboardPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const { owner, name } = await params;
-  const { version, split, cursor } = await readQuery(searchParams);
-  const ref = { owner, name, version };
-  const board = await orNotFound(readLeaderboard(await currentCaller(), ref, { split, cursor, limit: UNRANKED_PAGE }));
+export default async function LeaderboardPage(props: TabProps): Promise<ReactNode> {
+  const { caller, ref, place, query } = await loadTab(props);
+  const { split, cursor } = query;
+  const path = `/${ref.owner}/${ref.name}/leaderboard`;
+  const { version } = place;
+  const board = await orFirstPage(
+    orNotFound(readLeaderboard(caller, ref, { split, cursor, limit: UNRANKED_PAGE })),
+    hrefWith(path, { version, split }),
+  );
   const { entries, uploads, baselines, unranked } = board;
   const splitTabs = board.splits.map((label) => ({
     label,
-    href: hrefWith(`/${owner}/${name}/leaderboard`, { version, split: label }),
+    href: hrefWith(path, { version, split: label }),
     current: label === board.split,
   }));
 
@@ -48,11 +44,11 @@ export default async function LeaderboardPage({ params, searchParams }: Props): 
     <div className="space-y-8">
       <Section
         title="Leaderboard"
-        description={`Version ${board.ref.split('@')[1]}, split ${board.split}: ${plural(board.tasks, 'task')}.`}
+        description={`Version ${ref.version}, split ${board.split}: ${plural(board.tasks, 'task')}.`}
         actions={
           <>
             {splitTabs.length > 1 && <SegmentedLinks label="Split" items={splitTabs} />}
-            {board.visibility === 'public' && <BadgeDialog {...badgeLinks(await hubUrl(), ref, { split })} />}
+            {board.visibility === 'public' && <BadgeDialog {...badgeLinks(await hubUrl(), place, { split })} />}
           </>
         }
       >
