@@ -89,6 +89,12 @@ export function librariesBeside(program: string): string[] {
   return existsSync(join(prefix, 'conda-meta')) ? [join(prefix, 'lib')] : [];
 }
 
+/** An ordinary user who only appears as root, as under `unshare -r`, has no other user to become. */
+async function isRoot(): Promise<boolean> {
+  if (process.getuid?.() !== 0) return false;
+  return !/^\s*0\s+[1-9]\d*\s+1\s*$/.test(await readFile('/proc/self/uid_map', 'utf8').catch(() => ''));
+}
+
 /** Throws an Error that says what is missing and how to get it. */
 export async function inspectHost(options: HostOptions): Promise<Host> {
   if (process.platform !== 'linux') {
@@ -106,7 +112,7 @@ export async function inspectHost(options: HostOptions): Promise<Host> {
   const node = realpathSync(process.execPath);
   return {
     bwrap: realpathSync(bwrap),
-    root: process.getuid?.() === 0,
+    root: await isRoot(),
     launcher: await readFile(join(hub, SOURCE, 'launch.sh'), 'utf8'),
     runners: await Promise.all(
       entries.map(async ({ name }) => ({ path: name, executable: false, content: await readFile(join(guest, name)) })),

@@ -1,4 +1,5 @@
 // Code runs in a sandbox or not at all: nothing here falls back to the bare host.
+import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { messageOf } from '@/lib/core/errors';
 import { RolloutError } from '@/lib/core/outcome';
@@ -80,6 +81,8 @@ export function createSandboxes(options: Partial<SandboxOptions> = fromSettings(
       ),
 
     async open(spec, signal) {
+      // One signal may stand for a whole run.
+      setMaxListeners(0, signal);
       const release = await pools[spec.pool](signal);
       let sandbox: Sandbox;
       try {

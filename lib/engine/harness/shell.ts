@@ -19,12 +19,13 @@ const DESCRIPTION = [
 const CAP_NOTICES = {
   memory: `The sandbox reached its memory limit of ${CAPS.memoryMb} MB.`,
   processes: `The sandbox reached its limit of ${CAPS.processes} processes.`,
-  disk: `A folder is full: ${SANDBOX_PATHS.work} and /tmp hold ${CAPS.diskMb} MB each.`,
+  disk: `A folder is full: ${SANDBOX_PATHS.work} and /tmp hold ${CAPS.diskMb} MB each, and other folders less.`,
 };
 
 /** At these caps a system call fails and nothing is killed, so only the command's complaint tells. */
 const COMPLAINTS = [
-  ['disk', /No space left on device/],
+  // The kernel refuses a new namespace in the same words.
+  ['disk', /(?<!unshare failed: )No space left on device/],
   ['processes', /fork: (retry: )?Resource temporarily unavailable/],
   ['memory', /^MemoryError$|heap out of memory|Cannot allocate memory/m],
 ] as const;

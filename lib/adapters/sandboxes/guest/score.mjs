@@ -80,7 +80,9 @@ function causeOf(error) {
   if (code === 'EAGAIN') return 'processes';
   const frames = String(stack).split('\n');
   const submitted = frames.some((line) => /^\s+at |^evalmachine\./.test(line) && SUBMITTED_FRAME.test(line));
-  return submitted || signal ? 'submitted' : 'scorer';
+  // Text that eval cannot parse leaves no frame of its own.
+  const unparsed = /^SyntaxError: (Unexpected|Invalid or unexpected|Illegal|missing )(?![^]*JSON)/.test(String(stack));
+  return submitted || unparsed || signal ? 'submitted' : 'scorer';
 }
 
 /** @param {unknown} error */
