@@ -11,7 +11,7 @@ import { harnessLabel } from './labels';
 import { environmentHref } from './links';
 import { Tag } from './tags';
 
-const COLUMNS = 'gap-x-6 px-4 lg:grid lg:grid-cols-[minmax(0,1fr)_9rem_4.5rem_10rem_7rem]';
+const COLUMNS = 'gap-x-6 px-4 lg:grid lg:grid-cols-[minmax(0,1fr)_9rem_4rem_9rem_6.5rem]';
 const TAGS_SHOWN = 5;
 
 function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
@@ -62,7 +62,7 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
             <bdi className="text-muted mt-1 block truncate text-xs max-lg:hidden lg:text-right">{best.model}</bdi>
           </Link>
         ) : (
-          <span className="text-muted">No ranked model</span>
+          <span className="text-muted text-xs">No ranked model</span>
         )}
       </div>
       <Time value={environment.updatedAt} className="text-muted text-right text-xs max-lg:hidden" />

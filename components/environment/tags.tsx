@@ -32,7 +32,7 @@ export function TagFilter({ tags, path, query }: TagFilterProps): ReactNode {
   const offered = [...new Set([query.tag ?? [], common].flat())].slice(0, TAGS_OFFERED);
   if (offered.length === 0) return null;
   return (
-    <nav aria-label="Filter by tag" className="-m-1 flex gap-1.5 overflow-x-auto p-1">
+    <nav aria-label="Filter by tag" className="flex gap-1.5 overflow-x-auto">
       {offered.map((tag) => {
         const active = tag === query.tag;
         return (
@@ -42,7 +42,7 @@ export function TagFilter({ tags, path, query }: TagFilterProps): ReactNode {
             prefetch={false}
             aria-label={active ? `Remove the tag filter ${tag}` : undefined}
             className={cn(
-              'flex h-7 shrink-0 items-center gap-1 rounded-full border px-3 text-xs font-medium',
+              'flex h-7 shrink-0 items-center gap-1 rounded-full border px-3 text-xs font-medium -outline-offset-2',
               active ? 'border-accent/40 bg-accent-soft text-accent' : 'bg-surface text-muted hover:text-fg',
             )}
           >

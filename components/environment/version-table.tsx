@@ -36,7 +36,7 @@ export function VersionTable({ owner, name, versions, following, maintainer }: V
     <Table label="Versions">
       <Thead>
         <Th>Version</Th>
-        <Th className="max-md:hidden">Against the version below</Th>
+        <Th className="max-md:hidden">Since the previous version</Th>
         <Th numeric className="max-sm:hidden">
           Tasks
         </Th>

@@ -32,7 +32,8 @@ function tame(parent: Root | Element, depth = 0, linked = false): void {
 
 function SafeLink({ href, id, children }: { href?: string; id?: string; children?: ReactNode }): ReactNode {
   if (!href) return children;
-  if (href.startsWith('/') && !ABSOLUTE.test(href)) {
+  // Only a full navigation sets :target, which marks the line of a file that a link names.
+  if (href.startsWith('/') && !ABSOLUTE.test(href) && !href.includes('#')) {
     return (
       <Link href={href} prefetch={false}>
         {children}
@@ -51,7 +52,7 @@ const COMPONENTS: Components = {
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
   table: ({ children }) => (
     <div tabIndex={0} className="my-5 overflow-x-auto">
-      <table className="my-0 text-[13px] normal-nums">{children}</table>
+      <table>{children}</table>
     </div>
   ),
   pre: ({ node }) => {

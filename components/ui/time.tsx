@@ -8,7 +8,6 @@ const DAY = 24 * HOUR;
 const TICK = 10_000;
 
 const relative = new Intl.RelativeTimeFormat('en', { numeric: 'always' });
-const utcDate = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium', timeZone: 'UTC' });
 
 function subscribe(onTick: () => void): () => void {
   const timer = setInterval(onTick, TICK);
@@ -25,17 +24,27 @@ function describe(date: Date, now: number): string {
   return date.toLocaleDateString('en-US', { dateStyle: 'medium' });
 }
 
-/** "5 minutes ago". The server knows neither the reader's clock nor their zone, so it prints the UTC date. */
+function clock(): number {
+  return Math.floor(Date.now() / TICK) * TICK;
+}
+
+/** Null during hydration, which keeps the server's words; the reader's own clock and zone then take over. */
+function serverClock(): number | null {
+  return typeof window === 'undefined' ? clock() : null;
+}
+
+/** "5 minutes ago", with the full time on hover. */
 export function Time({ value, className }: { value: string; className?: string }): ReactNode {
-  const now = useSyncExternalStore(
-    subscribe,
-    () => Math.floor(Date.now() / TICK) * TICK,
-    () => null,
-  );
+  const now = useSyncExternalStore(subscribe, clock, serverClock);
   const date = new Date(value);
   return (
-    <time dateTime={value} title={now === null ? value : date.toLocaleString()} className={className}>
-      {now === null ? utcDate.format(date) : describe(date, now)}
+    <time
+      dateTime={value}
+      title={now === null ? value : date.toLocaleString()}
+      className={className}
+      suppressHydrationWarning
+    >
+      {now === null ? value : describe(date, now)}
     </time>
   );
 }

@@ -2,6 +2,12 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type Page } from '@playwright/test';
 
+/** Opens a page and waits until its buttons work: Next adds this element once React has taken over. */
+export async function visit(page: Page, path: string): Promise<void> {
+  await page.goto(path);
+  await page.locator('next-route-announcer').waitFor({ state: 'attached' });
+}
+
 /** axe finds no serious or critical violation on the open page, in the light theme and in the dark one. */
 export async function expectAccessible(page: Page): Promise<void> {
   // Next streams the title after the content.

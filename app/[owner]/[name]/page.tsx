@@ -27,7 +27,7 @@ export default async function OverviewPage(props: TabProps): Promise<ReactNode> 
       <div className="min-w-0 space-y-5">
         {!resultsOnly && (
           <Command className="bg-surface rounded-lg py-1.5 pr-1.5 pl-4">
-            {`ENVHUB_URL=${await hubUrl()} envhub pull ${environment.ref} ${environment.name}`}
+            {`ENVHUB_URL=${await hubUrl()} envhub pull ${environment.ref}`}
           </Command>
         )}
         {split?.hidden && <HiddenSplit split={split} />}
