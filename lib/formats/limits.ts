@@ -6,10 +6,14 @@ export const LIMITS = {
   /** Of the archive, and of all its datasets once gunzipped. */
   unpackedBytes: 1024 * MB,
   files: 10_000,
+  /** In an archive, with folders and what is never published. */
+  entries: 200_000,
   manifestBytes: MB / 4,
   readmeBytes: MB,
   splits: 100,
   tasks: 1_000_000,
+  /** In one file, empty ones included. A spreadsheet may save a million of those. */
+  rows: 3_000_000,
   rowCharacters: 8_000_000,
   nesting: 64,
   idCharacters: 256,

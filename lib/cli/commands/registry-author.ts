@@ -14,25 +14,20 @@ import { writeTemplate } from './registry-init';
 
 const CHECKS = { checkScoring, checkTask };
 
-async function checkFolder(dir: string): Promise<DatasetReport & { bundle: Bundle; ignored: string[] }> {
-  const folder = await readFolder(dir);
-  const bundle = await openBundle(folder.files, CHECKS);
-  const { splits, warnings } = await readDataset(bundle, CHECKS);
-  return { bundle, splits, ignored: folder.ignored, warnings: [...folder.warnings, ...bundle.warnings, ...warnings] };
+async function openFolder(dir: string): Promise<{ bundle: Bundle; ignored: string[]; packing: Problem[] }> {
+  const { files, ignored, warnings } = await readFolder(dir);
+  return { bundle: await openBundle(files, CHECKS), ignored, packing: warnings };
 }
 
 function warn(warnings: Problem[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${printable(describeProblem(warning))}\n`);
 }
 
-function describeContent({ files }: Bundle, splits: DatasetReport['splits'], ignored: string[]): string {
-  const rows = splits.map(({ name, hidden, tasks, columns }) => [
-    hidden ? `${name} (hidden)` : name,
-    plural(tasks, 'task'),
-    columns.id ?? '(content hash)',
-    columns.prompt ?? '',
-    columns.answer ?? '(none)',
-  ]);
+function describeContent({ files }: Bundle, { splits, columns }: DatasetReport, ignored: string[]): string {
+  const rows = splits.map(({ name, hidden, tasks }) => {
+    const { id = '(content hash)', prompt = '', answer = '(none)' } = columns[name] ?? {};
+    return [hidden ? `${name} (hidden)` : name, plural(tasks, 'task'), id, prompt, answer];
+  });
   const more = ignored.length > 8 ? ` and ${ignored.length - 8} more` : '';
   return [
     table(['SPLIT', 'SIZE', 'ID FROM', 'PROMPT FROM', 'ANSWER FROM'], rows),
@@ -51,28 +46,31 @@ async function init(dir: string, _options: object, command: Command): Promise<vo
 }
 
 async function validate(dir: string, _options: object, command: Command): Promise<void> {
-  const { bundle, splits, ignored, warnings } = await checkFolder(dir);
+  const { bundle, ignored, packing } = await openFolder(dir);
+  const report = await readDataset(bundle, CHECKS);
+  const warnings = [...packing, ...bundle.warnings, ...report.warnings];
   const { name, version } = bundle.manifest;
   // The hashes of hidden files are salted by the hub, so only it can tell such a digest.
   const digest = bundle.files.some(({ hidden }) => hidden) ? null : digestOf(bundle.files);
   const files = bundle.files.map(({ path }) => path);
   warn(warnings);
-  print(command, { valid: true, name, version, digest, splits, files, ignored, warnings }, () =>
-    [`${name}@${version} is valid.`, '', describeContent(bundle, splits, ignored), digest ?? []].flat().join('\n'),
+  print(command, { valid: true, name, version, digest, ...report, files, ignored, warnings }, () =>
+    [`${name}@${version} is valid.`, '', describeContent(bundle, report, ignored), digest ?? []].flat().join('\n'),
   );
 }
 
 async function push(dir: string, options: { owner?: string; private?: boolean }, command: Command): Promise<void> {
-  const { bundle, splits, ignored, warnings } = await checkFolder(dir);
+  // The rows are left to the hub, since reading a large dataset twice would double the wait.
+  const { bundle, ignored, packing } = await openFolder(dir);
   const published = await call(publishOp, {
     query: { owner: options.owner, visibility: options.private ? 'private' : undefined },
     upload: { contentType: 'application/gzip', data: packFiles(bundle.files) },
   });
-  const all = [...new Map([...warnings, ...published.warnings].map((one) => [describeProblem(one), one])).values()];
-  warn(all);
-  print(command, { ...published, warnings: all }, ({ ref, digest, created, visibility }) =>
+  const warnings = [...packing, ...published.warnings];
+  warn(warnings);
+  print(command, { ...published, warnings }, ({ ref, digest, created, visibility }) =>
     created
-      ? [`Published ${ref} (${visibility}).`, '', describeContent(bundle, splits, ignored), digest].join('\n')
+      ? [`Published ${ref} (${visibility}).`, '', describeContent(bundle, published, ignored), digest].join('\n')
       : `${ref} is already published with this content.\n${digest}`,
   );
 }

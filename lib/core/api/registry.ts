@@ -118,6 +118,9 @@ const publicationSchema = z.object({
   created: z.boolean().describe('False when this very content was published before.'),
   visibility: visibilitySchema,
   splits: z.array(splitSchema),
+  columns: z
+    .record(z.string(), z.partialRecord(z.enum(['id', 'prompt', 'answer', 'group']), z.string()))
+    .describe('For each split, the columns that were read. Empty when nothing was created.'),
   warnings: z.array(problemSchema),
 });
 export type Publication = z.infer<typeof publicationSchema>;

@@ -131,7 +131,9 @@ export async function openBundle(files: BundleFile[], checks: ScoringChecks): Pr
 }
 
 export interface DatasetReport {
-  splits: (Split & { columns: Columns })[];
+  splits: Split[];
+  /** By split. */
+  columns: Record<string, Columns>;
   warnings: Problem[];
 }
 
@@ -141,7 +143,7 @@ export async function readDataset(
   checks: ScoringChecks,
   take: (task: PlacedTask) => Promise<void> | void = () => {},
 ): Promise<DatasetReport> {
-  const report: DatasetReport = { splits: [], warnings: [] };
+  const report: DatasetReport = { splits: [], columns: {}, warnings: [] };
   const faults = new Faults('invalid_dataset');
   const shared = {
     manifest,
@@ -154,11 +156,12 @@ export async function readDataset(
   for (const [name, { file, hidden, encoding, delimiter }] of Object.entries(manifest.dataset.splits)) {
     const location = files.find(({ path }) => path === file)?.location;
     if (location === undefined) throw new Error(`The bundle was opened without ${file}.`);
-    const split = { name, hidden, tasks: 0, columns: {} };
+    const split = { name, hidden, tasks: 0 };
+    const columns = (report.columns[name] = {});
     report.splits.push(split);
     try {
       const source = { name: file, open: () => createReadStream(location) };
-      for await (const task of readSplit(source, { ...shared, encoding, delimiter, columns: split.columns })) {
+      for await (const task of readSplit(source, { ...shared, encoding, delimiter, columns })) {
         if (++total > LIMITS.tasks) {
           const message = `A version can have ${formatCount(LIMITS.tasks)} tasks at most.`;
           throw HubError.of('too_large', [{ file, message, fix: 'Publish a sample, or several environments.' }]);

@@ -6,6 +6,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar-stream';
 import { HubError, type Problem } from '@/lib/core/errors';
+import { formatCount } from '@/lib/core/format';
 import { MANIFEST_FILE } from '@/lib/core/manifest';
 import { normalPath } from '@/lib/core/paths';
 import { capped, foreignKind, gunzipped, peek, type Bytes } from '../bytes';
@@ -24,6 +25,13 @@ function refusal(problem: Problem): HubError {
 export function archiveTooLarge(): HubError {
   const message = `An archive can be ${sizeText(LIMITS.packedBytes)} at most.`;
   return HubError.of('too_large', [{ message, fix: 'Leave large files out, with .envhubignore.' }]);
+}
+
+function tooManyEntries(): HubError {
+  const message = `An archive can have ${formatCount(LIMITS.entries)} entries at most.`;
+  return HubError.of('too_large', [
+    { message, fix: 'Leave out .git, node_modules and the like, or use `envhub push`.' },
+  ]);
 }
 
 function cutShort(): HubError {
@@ -71,6 +79,7 @@ async function readEntries(tar: Bytes, staging: string): Promise<BundleFile[]> {
 
   const files: BundleFile[] = [];
   const count = fileCounter();
+  let seen = 0;
   let end = 0;
   try {
     for await (const entry of entries) {
@@ -80,6 +89,7 @@ async function readEntries(tar: Bytes, staging: string): Promise<BundleFile[]> {
       const unsafe = path === '' && type === 'directory' ? null : pathProblem(path);
       if (unsafe) throw refusal(unsafe);
       if (size > LIMITS.unpackedBytes) throw tooLarge(path);
+      if (++seen > LIMITS.entries) throw tooManyEntries();
       if (type === 'directory' || isLitter(path)) {
         entry.resume();
         continue;

@@ -4,7 +4,6 @@ import { plural } from '@/lib/core/format';
 import type { Manifest } from '@/lib/core/manifest';
 import type { Task } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
-import { sha256 } from '../bundle/digest';
 import type { Faults } from '../faults';
 import { unreadable, type Row, type RowOptions, type RowSource } from '../tables/row';
 import { readRows } from '../tables/rows';
@@ -30,10 +29,12 @@ function missingColumn(row: Row, field: Field, name: string | undefined): Proble
   return { ...row.place, message: `${lack} The row has: ${listColumns(row)}.`, fix };
 }
 
-/** A column that the manifest names must be in every row, and some column must hold the prompt. */
+/** A column that the manifest names must be in every row. `id: id` only repeats the default, under which ids are optional. */
 function missingField(fields: Fields, found: Columns): Field | undefined {
-  const named = (['id', 'answer', 'group'] as const).find((field) => fields[field] && found[field] === undefined);
-  return found.prompt === undefined ? 'prompt' : named;
+  const named = (['id', 'answer', 'group'] as const).filter(
+    (field) => fields[field] && !(field === 'id' && fields.id === 'id'),
+  );
+  return (['prompt', ...named] as const).find((field) => found[field] === undefined);
 }
 
 /** So that `reference: '{canonical_solution}'` works though that column became the answer. */
@@ -48,7 +49,6 @@ export async function* readSplit(source: RowSource, reading: SplitReading): Asyn
   const { manifest, columns, faults, checkTask, ...options } = reading;
   const { fields } = manifest.dataset;
   const findColumns = columnFinder(fields, columns);
-  // By hash, since an id is a slice of its row's text and would keep all of that in memory.
   const firstLines = new Map<string, number | undefined>();
   const copies = new Map<string, number>();
   const faultsBefore = faults.count;
@@ -74,15 +74,14 @@ export async function* readSplit(source: RowSource, reading: SplitReading): Asyn
     }
 
     let id = read.id ?? contentId(read.content);
-    if (read.id === null && firstLines.has(fingerprint(id))) {
+    if (read.id === null && firstLines.has(id)) {
       const copy = (copies.get(id) ?? 1) + 1;
       copies.set(id, copy);
       id = `${id}-${copy}`;
       repeated++;
     }
-    const mark = fingerprint(id);
-    if (firstLines.has(mark)) {
-      const line = firstLines.get(mark);
+    if (firstLines.has(id)) {
+      const line = firstLines.get(id);
       const message = `The id "${excerpt(id, 80)}" is already used${line && line !== row.place.line ? ` on line ${line}` : ''}.`;
       faults.add({
         ...row.place,
@@ -91,7 +90,8 @@ export async function* readSplit(source: RowSource, reading: SplitReading): Asyn
       });
       continue;
     }
-    firstLines.set(mark, row.place.line);
+    // A copy, since the id may be a slice of its row's text, and would keep all of that in memory.
+    firstLines.set(Buffer.from(id).toString(), row.place.line);
 
     const metadata = { ...read.content.metadata, ...referencedColumns(manifest, row, found) };
     const task = { id, ...read.content, metadata };
@@ -108,8 +108,4 @@ export async function* readSplit(source: RowSource, reading: SplitReading): Asyn
     const message = `${plural(repeated, 'row repeats', 'rows repeat')} an earlier one. Each counts as a task of its own.`;
     options.onWarning?.({ file, message, fix: 'Remove the copies if that is not meant.' });
   }
-}
-
-function fingerprint(id: string): string {
-  return Buffer.from(sha256(id), 'hex').toString('latin1', 0, 12);
 }

@@ -24,6 +24,13 @@ const USUAL_FIX = 'Check the indentation, and put text that holds ": ", "#" or b
 // `system: End with "A: 12".` is not YAML, but can mean only one thing.
 const PROSE_WITH_COLON = /^(\s*(?:- +)?(?:description|system|reference|criteria): +)([^\s'"|>&*![{#].*?)(\s+#.*|\s*)$/;
 
+function pastingFix(line: string): string | undefined {
+  if (line.startsWith('```')) return 'Remove the ``` lines.';
+  return /^\s*\u00A0|:\u00A0/.test(line.slice(0, 200))
+    ? 'The line holds a no-break space: type an ordinary one.'
+    : undefined;
+}
+
 function parse(text: string): { document: Document; lineAt(offset: number): number } {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
@@ -54,7 +61,7 @@ export function readYaml(text: string): Yaml {
     file,
     line: lineAt(pos[0]),
     message: `This is not valid YAML (${message.replace(/;.*/s, '')}).`,
-    fix: FIXES[code] ?? USUAL_FIX,
+    fix: pastingFix(lines[lineAt(pos[0]) - 1] ?? '') ?? FIXES[code] ?? USUAL_FIX,
   }));
   if (problems.length === 0) {
     visit(document, {

@@ -3,7 +3,16 @@ import { CsvError, parse } from 'csv-parse';
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '../limits';
 import { CSV_OPTIONS, findLayout, type Layout } from './csv-layout';
-import { countLines, reportFault, rowTooLong, unreadable, type Place, type Row, type RowOptions } from './row';
+import {
+  countLines,
+  reportFault,
+  rowTooLong,
+  tooManyRows,
+  unreadable,
+  type Place,
+  type Row,
+  type RowOptions,
+} from './row';
 import type { Text } from './text';
 
 const MAX_COLUMNS = 16_384;
@@ -33,12 +42,14 @@ async function* records(file: string, text: Text, { delimiter, spaced }: Layout)
   const parsed: { record: string[]; raw: string }[] = [];
   parser.on('data', (item: (typeof parsed)[number]) => parsed.push(item)).on('error', () => {});
   let line = 1;
+  let rows = 0;
   let unfinished = 0;
 
   function* take(error: unknown): Generator<Cells> {
     for (const { record: cells, raw } of parsed.splice(0)) {
       const place = { file, line };
       if (raw.length > LIMITS.rowCharacters) throw rowTooLong(place, 'Shorten it, or close the quote that is open.');
+      if (++rows > LIMITS.rows) throw tooManyRows(place);
       if (cells.some((cell) => swallowsRows(cell, raw))) throw unclosedQuote(place);
       line += cells.reduce((lines, cell) => lines + countLines(cell), 1);
       unfinished = 0;

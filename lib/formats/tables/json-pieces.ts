@@ -1,6 +1,6 @@
 // Cuts JSON text into the pieces that hold one row each, without parsing them and without holding more than one.
 import { LIMITS } from '../limits';
-import { rowTooLong, unreadable, type Place } from './row';
+import { rowTooLong, tooManyRows, unreadable, type Place } from './row';
 
 export interface Piece {
   place: Place;
@@ -22,6 +22,7 @@ export async function* jsonLines(file: string, chunks: AsyncIterable<string>): A
       pending = next;
       line++;
     }
+    if (line > LIMITS.rows) throw tooManyRows({ file, line });
     if (pending.length > LIMITS.rowCharacters) throw rowTooLong({ file, line }, TOO_LONG_FIX);
   }
   if (pending.trim()) yield { place: { file, line }, text: pending.trim() };
@@ -61,7 +62,7 @@ export async function* jsonObjects(file: string, chunks: AsyncIterable<string>):
           pending = '';
         }
       } else if (character === '{') {
-        count++;
+        if (++count > LIMITS.rows) throw tooManyRows({ file, line });
         place = { file, line, ...(inArray && { field: `row ${count}` }) };
         start = at;
         depth = 1;

@@ -51,6 +51,11 @@ export function rowTooLong(place: Place, fix: string): HubError {
   return HubError.of('too_large', [{ ...place, message, fix }]);
 }
 
+export function tooManyRows(place: Place): HubError {
+  const message = `A file can have ${formatCount(LIMITS.rows)} rows at most, empty ones included.`;
+  return HubError.of('too_large', [{ ...place, message, fix: 'Remove rows, or split the file.' }]);
+}
+
 /** A column's name without the differences that people do not mean: "Task ID", "task-id" and "taskId" are alike. */
 export function columnKey(name: string): string {
   return name

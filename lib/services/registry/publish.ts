@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Publication } from '@/lib/core/api/registry';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
+import { MANIFEST_FILE } from '@/lib/core/manifest';
 import { formatRef, nameSchema, newId, type Visibility } from '@/lib/core/names';
 import { excerpt, storableText } from '@/lib/core/text';
 import { checkScoring, checkTask } from '@/lib/engine/scorers/check';
@@ -41,38 +42,49 @@ function refIn({ namespace, name }: OwnedEnvironment, version?: string): string 
   return formatRef({ owner: namespace.name, name, version });
 }
 
-/** The earlier publication of this very content, if any. Refuses what the environment cannot take. */
+// /admin/signup and /admin/endpoints are pages of the hub, and `admin` is also a user.
+const PAGE_ADDRESSES = new Set(['admin/signup', 'admin/endpoints']);
+
+function refuseMisfit(environment: OwnedEnvironment, target: Target): void {
+  const name = refIn(environment);
+  if (environment.resultsOnly || PAGE_ADDRESSES.has(name)) {
+    const use = environment.resultsOnly ? 'holds imported results' : "is one of the hub's own pages";
+    throw new HubError('name_taken', `${name} ${use}. Choose another name in ${MANIFEST_FILE}.`);
+  }
+  if (target.insist && target.visibility !== environment.visibility) {
+    const fix = `Run \`envhub visibility ${name} ${target.visibility}\` first, or push without a visibility.`;
+    throw new HubError('invalid_state', `${name} is ${environment.visibility}, and so are all its versions. ${fix}`);
+  }
+}
+
+/** What is already published under the bundle's version, whatever its content. */
 async function findPublished(
   client: Db,
   environment: OwnedEnvironment,
-  bundle: Bundle,
-  target: Target,
+  { manifest }: Bundle,
 ): Promise<Publication | null> {
-  const { id, visibility, resultsOnly } = environment;
-  const name = refIn(environment);
-  if (resultsOnly)
-    throw new HubError('name_taken', `${name} holds imported results. Choose another name in envhub.yaml.`);
-  if (target.insist && target.visibility !== visibility) {
-    const fix = `Run \`envhub visibility ${name} ${target.visibility}\` first, or push without a visibility.`;
-    throw new HubError('invalid_state', `${name} is ${visibility}, and so are all its versions. ${fix}`);
-  }
-  const { version } = bundle.manifest;
   const earlier = await client.version.findUnique({
-    where: { environmentId_version: { environmentId: id, version } },
+    where: { environmentId_version: { environmentId: environment.id, version: manifest.version } },
     select: { digest: true, splits: true, yankedAt: true },
   });
   if (!earlier) return null;
-  const ref = refIn(environment, version);
-  if (earlier.digest !== digestIn(environment, bundle)) {
-    const message = `${ref} is already published with other content, and a version never changes.`;
-    throw HubError.of('version_conflict', [
-      { file: 'envhub.yaml', field: 'version', message, fix: 'Raise the version.' },
-    ]);
-  }
-  const warnings = earlier.yankedAt
-    ? [{ message: `${ref} is yanked.`, fix: `\`envhub unyank ${ref}\` restores it.` }]
-    : [];
-  return { ref, digest: earlier.digest, created: false, visibility, splits: storedSplits(earlier.splits), warnings };
+  const ref = refIn(environment, manifest.version);
+  return {
+    ref,
+    digest: earlier.digest,
+    created: false,
+    visibility: environment.visibility,
+    splits: storedSplits(earlier.splits),
+    columns: {},
+    warnings: earlier.yankedAt ? [{ message: `${ref} is yanked.`, fix: `\`envhub unyank ${ref}\` restores it.` }] : [],
+  };
+}
+
+function conflict({ ref }: Publication): HubError {
+  const message = `${ref} is already published with other content, and a version never changes.`;
+  return HubError.of('version_conflict', [
+    { file: MANIFEST_FILE, field: 'version', message, fix: 'Raise the version.' },
+  ]);
 }
 
 async function claimEnvironment(tx: Db, { namespaceId, visibility }: Target, name: string): Promise<OwnedEnvironment> {
@@ -90,14 +102,16 @@ async function writeVersion(tx: Db, bundle: Bundle, target: Target): Promise<Pub
   const tasks = await stageTasks(tx);
   const report = await readDataset(bundle, CHECKS, tasks.add);
   const environment = await claimEnvironment(tx, target, manifest.name);
-  // Another push may have come first while the rows were read.
-  const earlier = await findPublished(tx, environment, bundle, target);
-  if (earlier) return earlier;
+  refuseMisfit(environment, target);
+  const digest = digestIn(environment, bundle);
+  // Asked under the lock, since another push may have come first while the rows were read.
+  const earlier = await findPublished(tx, environment, bundle);
+  if (earlier?.digest === digest) return earlier;
+  if (earlier) throw conflict(earlier);
 
   for (const { hash, location } of files) await keepBlob(hash, location);
   const id = newId();
-  const digest = digestIn(environment, bundle);
-  const splits = report.splits.map(({ columns, ...split }) => split);
+  const { splits, columns } = report;
   await tx.version.createMany({
     data: {
       id,
@@ -130,7 +144,7 @@ async function writeVersion(tx: Db, bundle: Bundle, target: Target): Promise<Pub
 
   const ref = refIn(environment, manifest.version);
   const warnings = [...bundle.warnings, ...report.warnings];
-  return { ref, digest, created: true, visibility: environment.visibility, splits, warnings };
+  return { ref, digest, created: true, visibility: environment.visibility, splits, columns, warnings };
 }
 
 function publish(archive: Bytes, target: Target): Promise<Publication> {
@@ -140,8 +154,12 @@ function publish(archive: Bytes, target: Target): Promise<Publication> {
       where: { namespaceId_name: { namespaceId: target.namespaceId, name: bundle.manifest.name } },
       include: WITH_OWNER,
     });
-    const earlier = environment && (await findPublished(db(), environment, bundle, target));
-    return earlier ?? writers()(() => db().$transaction((tx) => writeVersion(tx, bundle, target)));
+    if (environment) {
+      refuseMisfit(environment, target);
+      const earlier = await findPublished(db(), environment, bundle);
+      if (earlier?.digest === digestIn(environment, bundle)) return earlier;
+    }
+    return writers()(() => db().$transaction((tx) => writeVersion(tx, bundle, target)));
   });
 }
 

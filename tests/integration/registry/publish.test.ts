@@ -1,0 +1,140 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { Caller } from '@/lib/core/caller';
+import { stringifyJson } from '@/lib/core/json';
+import { parseRef } from '@/lib/core/names';
+import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
+import { db } from '@/lib/infra/db';
+import { loadDefinition } from '@/lib/services/registry/definition';
+import { getEnvironment } from '@/lib/services/registry/environments';
+import { publishArchive } from '@/lib/services/registry/publish';
+import { resolveVersion } from '@/lib/services/registry/resolve';
+import { listTasks } from '@/lib/services/registry/tasks';
+import { refusalOf } from '../../support/archives';
+import { useDatabase } from '../../support/database';
+import { sums, writeEnvironment, type Files } from '../../support/environments';
+import { createUser } from '../../support/users';
+
+const { dataDir } = useDatabase();
+
+async function push(caller: Caller, files: Files, options?: Parameters<typeof publishArchive>[2]) {
+  return publishArchive(caller, packFiles((await readFolder(writeEnvironment(files))).files), options);
+}
+
+const manyRows = (count: number) =>
+  Array.from({ length: count }, (_, n) => ({ question: `${'Think. '.repeat(60)}${n}?`, answer: n }));
+
+test('the same content twice is harmless, and other content under that version is a conflict', async () => {
+  const user = await createUser();
+  const first = await push(user, sums());
+  expect(first).toMatchObject({ ref: `${user.name}/sums@1.0.0`, created: true, splits: [{ name: 'test', tasks: 3 }] });
+  expect(await push(user, sums())).toMatchObject({ digest: first.digest, created: false });
+  expect((await refusalOf(push(user, sums({ description: 'Other' })))).code).toBe('version_conflict');
+  expect((await resolveVersion(user, parseRef(first.ref))).digest).toBe(first.digest);
+});
+
+test('of pushes that race, one creates the version and the others agree or conflict', async () => {
+  const user = await createUser();
+  const same = await Promise.all([1, 2, 3, 4].map(() => push(user, sums())));
+  expect(same.filter(({ created }) => created)).toHaveLength(1);
+  expect(new Set(same.map(({ digest }) => digest)).size).toBe(1);
+
+  const rivals = await Promise.allSettled(
+    ['a', 'b', 'c'].map((description) => push(user, sums({ version: '2.0.0', description }))),
+  );
+  const outcomes = rivals.map((one) => (one.status === 'fulfilled' ? 'created' : one.reason.code));
+  expect(outcomes.sort()).toEqual(['created', 'version_conflict', 'version_conflict']);
+});
+
+test('environments that share tasks in opposite orders publish together, and store each task once', async () => {
+  const user = await createUser();
+  const rows = manyRows(3000);
+  const before = await db().task.count();
+  const [forward, backward] = await Promise.all([
+    push(user, sums({ name: 'forward' }, { 'data/test.jsonl': rows })),
+    push(user, sums({ name: 'backward' }, { 'data/test.jsonl': rows.toReversed() })),
+  ]);
+  expect((await db().task.count()) - before).toBe(3000);
+  const [first] = (await listTasks(user, parseRef(forward.ref), { limit: 1 })).tasks;
+  const [last] = (await listTasks(user, parseRef(backward.ref), { cursor: '2999' })).tasks;
+  expect(last).toEqual({ ...first, position: 2999 });
+});
+
+test('a bad last row leaves nothing behind', async () => {
+  const user = await createUser();
+  const stored = async () => [
+    await db().task.count(),
+    await db().environment.count(),
+    readdirSync(join(dataDir, 'blobs'), { recursive: true }),
+  ];
+  await push(user, sums({ name: 'earlier' }));
+  const before = await stored();
+  const rows = [...manyRows(3000).map((row) => ({ ...row, fresh: true })), { question: '', answer: 1 }];
+  expect((await refusalOf(push(user, sums({}, { 'data/test.jsonl': rows })))).problems).toMatchObject([{ line: 3001 }]);
+  expect(await stored()).toEqual(before);
+});
+
+test('values come back as they were written', async () => {
+  const user = await createUser();
+  const metadata = '{"big":9007199254740993,"nul\\u0000":"a\\u0000b","one":1.0}';
+  const row = `{"id":"00420","question":"\\u0000 \\ud800 \'); DROP","answer":"00420",${metadata.slice(1)}`;
+  const { ref } = await push(user, sums({ description: 'a\0b' }, { 'data/test.jsonl': row, 'README.md': 'x\0y' }));
+  const [task] = (await listTasks(user, parseRef(ref))).tasks;
+  expect(task).toMatchObject({ id: '00420', prompt: "\0 \ud800 '); DROP", answer: '00420' });
+  expect(stringifyJson(task?.metadata)).toBe(metadata);
+});
+
+test('each hash moves only with its own part', async () => {
+  const user = await createUser();
+  const scoring = { rubric: [{ name: 'own', type: 'script', file: 'grade.py' }] };
+  const hashes = async (version: string, manifest: object, files: Files) => {
+    const { ref } = await push(
+      user,
+      sums({ version, scoring, ...manifest }, { 'grade.py': 'import helper', 'helper.py': '', ...files }),
+    );
+    const { harnessHash, scoringHash } = await getEnvironment(user, parseRef(ref));
+    return { harnessHash, scoringHash };
+  };
+  const base = await hashes('1.0.0', {}, {});
+  const other = (hash: string) => expect.not.stringContaining(hash);
+  expect(await hashes('1.0.1', {}, { 'README.md': 'Hi', 'data/test.jsonl': manyRows(1) })).toEqual(base);
+  expect(await hashes('1.0.2', { harness: { system: 'Hi' } }, {})).toEqual({
+    ...base,
+    harnessHash: other(base.harnessHash),
+  });
+  expect(await hashes('1.0.3', {}, { 'helper.py': 'x = 1' })).toEqual({
+    ...base,
+    scoringHash: other(base.scoringHash),
+  });
+});
+
+test('the engine gets every file but the datasets', async () => {
+  const user = await createUser();
+  const { ref } = await push(user, sums({}, { 'lib/helper.py': 'x = 1' }));
+  const { files } = await loadDefinition((await resolveVersion(user, parseRef(ref))).id);
+  expect(files.map(({ path }) => path)).toEqual(['envhub.yaml', 'lib/helper.py']);
+  expect(String(await files[1]!.read())).toBe('x = 1');
+});
+
+test('a push neither opens a private environment nor quietly ignores "private"', async () => {
+  const user = await createUser();
+  await push(user, sums(), { visibility: 'private' });
+  expect((await push(user, sums({ version: '1.1.0' }))).visibility).toBe('private');
+  await push(user, sums({ name: 'open' }));
+  const refusal = await refusalOf(push(user, sums({ name: 'open', version: '1.1.0' }), { visibility: 'private' }));
+  expect(refusal.message).toMatch(/is public.*envhub visibility/);
+});
+
+test('only an owner or an admin publishes, with the scope for it', async () => {
+  const [owner, stranger, admin] = await Promise.all([
+    createUser(),
+    createUser(),
+    createUser({ name: 'admin', admin: true }),
+  ]);
+  expect((await refusalOf(push(stranger, sums(), { owner: owner.name }))).code).toBe('forbidden');
+  expect((await refusalOf(push({ ...owner, scopes: ['read'] }, sums()))).code).toBe('insufficient_scope');
+  expect((await refusalOf(push(owner, sums(), { size: 2 ** 30 }))).code).toBe('too_large');
+  expect((await refusalOf(push(admin, sums({ name: 'signup' })))).code).toBe('name_taken');
+  expect((await push(admin, sums(), { owner: owner.name })).ref).toBe(`${owner.name}/sums@1.0.0`);
+});

@@ -1,0 +1,206 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { checkScoring, checkTask } from '@/lib/engine/scorers/check';
+import { openBundle } from '@/lib/formats/bundle/bundle';
+import { digestOf } from '@/lib/formats/bundle/digest';
+import { fileCounter } from '@/lib/formats/bundle/files';
+import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
+import { installFiles, verifyFiles } from '@/lib/formats/bundle/install';
+import { unpackArchive } from '@/lib/formats/bundle/unpack';
+import { LIMITS } from '@/lib/formats/limits';
+import { refusalOf, streamOf, tarOf, type Entry } from '../../support/archives';
+import { scratchFolder, sums, writeEnvironment, type Files } from '../../support/environments';
+
+const unpack = (archive: Buffer) => unpackArchive(streamOf(archive), scratchFolder());
+const folderOf = (files: Files) => readFolder(writeEnvironment(files));
+const pathsOf = ({ files }: { files: { path: string }[] }) => files.map(({ path }) => path);
+
+describe('a folder', () => {
+  test('keeps its digest when secrets, litter and ignored files appear', async () => {
+    const extras = [
+      '.env',
+      '.env.local',
+      '.git/HEAD',
+      'a/__pycache__/x.pyc',
+      'node_modules/x/i.js',
+      '.DS_Store',
+      'logs/run.txt',
+      'notes.txt',
+    ];
+    const ignores = { '.gitignore': '\uFEFFlogs/\r\n', '.envhubignore': 'notes.txt' };
+    const messy = await folderOf(sums({}, { ...ignores, ...Object.fromEntries(extras.map((path) => [path, 'x'])) }));
+    expect(digestOf(messy.files)).toBe(digestOf((await folderOf(sums())).files));
+    expect(messy.ignored).toEqual(['logs/', 'notes.txt']);
+  });
+
+  test("follows the rules of its repository and of its subfolders, and .envhubignore's last", async () => {
+    const repository = writeEnvironment({ '.git/HEAD': '', '.gitignore': '*.log\n*.bin\n' });
+    const files = { 'a.log': '', 'b.bin': '', 'sub/c.log': '', 'sub/.gitignore': '!c.log', '.envhubignore': '!b.bin' };
+    const folder = await readFolder(writeEnvironment(sums({}, files), join(repository, 'envs/sums')));
+    expect(pathsOf(folder)).toEqual(['b.bin', 'data/test.jsonl', 'envhub.yaml', 'sub/c.log']);
+  });
+
+  test('packs an ignored file that the manifest names, and says so', async () => {
+    const folder = await folderOf(sums({}, { '.gitignore': 'data/', 'data/raw.csv': 'x' }));
+    expect(pathsOf(folder)).toEqual(['data/test.jsonl', 'envhub.yaml']);
+    expect(folder.warnings).toMatchObject([{ file: 'data/test.jsonl' }]);
+  });
+
+  test('is refused for a link, which could pull in anything', async () => {
+    const dir = writeEnvironment(sums());
+    symlinkSync(scratchFolder(), join(dir, 'outside'));
+    expect((await refusalOf(readFolder(dir))).message).toMatch(/^outside: It is a link/);
+  });
+
+  test('changes its digest with a byte, a name or an executable bit', async () => {
+    const runnable = writeEnvironment(sums({}, { a: '1' }));
+    chmodSync(join(runnable, 'a'), 0o755);
+    const variants = [{ a: '1' }, { a: '2' }, { b: '1' }].map((files) => folderOf(sums({}, files as Files)));
+    const folders = await Promise.all([...variants, readFolder(runnable)]);
+    expect(new Set(folders.map(({ files }) => digestOf(files))).size).toBe(4);
+  });
+});
+
+describe('an archive', () => {
+  test("has the folder's digest however it was packed", async () => {
+    const dir = writeEnvironment(
+      sums({}, { [`${'a-rather-long-name/'.repeat(10)}é.txt`]: 'x', empty: '', '.env': 'KEY=1', '._a': '' }),
+    );
+    const { files } = await readFolder(dir);
+    const tar = (...args: string[]) => unpack(execFileSync('tar', args, { stdio: 'pipe' }));
+    for (const unpacked of [
+      await unpackArchive(packFiles(files), scratchFolder()),
+      await tar('czf', '-', '-C', dir, '.'),
+      await tar('czf', '-', '-C', dirname(dir), `${basename(dir)}/`),
+      await tar('cf', '-', '--format=pax', dir),
+    ]) {
+      expect(digestOf(unpacked)).toBe(digestOf(files));
+    }
+  });
+
+  test.each<[Entry[], RegExp]>([
+    [[{ name: '../evil' }], /leaves the environment's folder/],
+    [[{ name: 'a/../../evil' }], /leaves the environment's folder/],
+    [[{ name: '/etc/evil' }], /leaves the environment's folder/],
+    [[{ name: '..\\evil' }], /leaves the environment's folder/],
+    [[{ name: 'C:/evil' }], /leaves the environment's folder/],
+    [[{ name: 'a\nb' }], /control character/],
+    [[{ name: `${'a/'.repeat(40)}b` }], /folders deep/],
+    [[{ name: 'a', type: 'symlink', linkname: 'b' }], /^a: It is a link/],
+    [[{ name: 'a', type: 'link', linkname: 'b' }], /^a: It is a link/],
+    [[{ name: 'a', type: 'character-device' }], /^a: It is a character-device/],
+    [[{ name: 'a' }, { name: './a' }], /^a: The file is there twice/],
+    [[{ name: 'a' }, { name: 'A' }], /only in case/],
+    [[{ name: 'a' }, { name: 'a/b' }], /both a file and a folder/],
+  ])('of %j is refused', async (entries, message) => {
+    expect(await refusalOf(unpack(await tarOf(entries)))).toMatchObject({
+      code: 'invalid_archive',
+      message: expect.stringMatching(message),
+    });
+  });
+
+  test('is refused wherever it is cut', async () => {
+    const tar = await tarOf([
+      { name: 'a', content: 'x'.repeat(600) },
+      { name: 'b', content: 'y' },
+    ]);
+    const zipped = gzipSync(tar);
+    const cuts = [300, 512, 800, 1536, 1600, 2560].map((end) => tar.subarray(0, end));
+    for (const cut of [...cuts, zipped.subarray(0, 40), zipped.subarray(0, -4)]) {
+      expect((await refusalOf(unpack(cut))).message).toMatch(/cut short/);
+    }
+  });
+
+  test.each([
+    ['', /empty/],
+    ['{"name": "x"}', /not a tar archive/],
+    ['PK\x03\x04', /a zip archive/],
+  ])('that is really %j is called what it is', async (content, message) => {
+    expect((await refusalOf(unpack(Buffer.from(content)))).message).toMatch(message);
+  });
+
+  test('is refused from its header when a file is too large, before the bytes come', async () => {
+    const header = (await tarOf([{ name: 'huge' }])).subarray(0, 512);
+    header.write((LIMITS.unpackedBytes + 1).toString(8).padStart(11, '0'), 124);
+    header.fill(' ', 148, 156);
+    header.write(
+      `${header
+        .reduce((sum, byte) => sum + byte, 0)
+        .toString(8)
+        .padStart(6, '0')}\0`,
+      148,
+    );
+    expect(await refusalOf(unpack(header))).toMatchObject({ code: 'too_large', problems: [{ file: 'huge' }] });
+  });
+
+  test('is refused past its packed size or its count of files', async () => {
+    const tar = await tarOf([{ name: 'a', content: 'x'.repeat(5000) }]);
+    expect((await refusalOf(unpackArchive(streamOf(tar, 512), scratchFolder(), 2048))).code).toBe('too_large');
+    const count = fileCounter();
+    for (let file = 0; file < LIMITS.files; file++) count('a', 1);
+    expect(() => count('last', 1)).toThrow(/^last: .*10,000 files/);
+  });
+});
+
+describe('a manifest and its files', () => {
+  const refuse = async (files: Files) =>
+    (await refusalOf(openBundle((await folderOf(files)).files, { checkScoring, checkTask }))).message;
+  const hidden = (file: string) => ({
+    dataset: { splits: { test: { file: 'data/test.jsonl' }, secret: { file, hidden: true } } },
+  });
+
+  test('a missing file and a bad scorer are named together, with their lines', async () => {
+    const manifest = {
+      dataset: { splits: { test: { file: 'data/tset.jsonl' } } },
+      scoring: { rubric: [{ name: 'a', type: 'number', extract: '(' }] },
+    };
+    expect((await refuse(sums(manifest))).split('\n')).toEqual([
+      expect.stringMatching(/^envhub\.yaml:8: .*Did you mean data\/test\.jsonl\?/),
+      expect.stringMatching(/^envhub\.yaml:13: scoring\.rubric\.0\.extract: /),
+    ]);
+  });
+
+  test('a hidden split cannot share its file, or its bytes, with anything visible', async () => {
+    expect(await refuse(sums(hidden('data/test.jsonl')))).toMatch(/The visible split "test" would give/);
+    const rows = [{ question: 'q', answer: '1' }];
+    expect(await refuse(sums(hidden('s.jsonl'), { 's.jsonl': rows, 'old.jsonl': rows }))).toMatch(
+      /old\.jsonl is a copy/,
+    );
+  });
+});
+
+describe('a pull', () => {
+  async function pulled() {
+    const { files } = await folderOf(sums());
+    const listed = files.map((file) => ({ ...file, hidden: false, withheld: false }));
+    return { files, list: { ref: 'a/sums@1.0.0', digest: digestOf(files), salt: null, files: listed } };
+  }
+
+  test('notices a changed, missing or extra file, and a changed list', async () => {
+    const { files, list } = await pulled();
+    const [first, ...rest] = files;
+    verifyFiles(list, files);
+    expect(() => verifyFiles(list, [{ ...first!, hash: '0' }, ...rest])).toThrow(/does not match its hash/);
+    expect(() => verifyFiles(list, rest)).toThrow(/did not arrive/);
+    expect(() => verifyFiles(list, [...files, { ...first!, path: 'extra' }])).toThrow(/not part of this version/);
+    expect(() => verifyFiles({ ...list, files: list.files.slice(1) }, rest)).toThrow(/does not add up/);
+  });
+
+  test('writes nothing where one file would be overwritten', async () => {
+    const dir = writeEnvironment({ 'envhub.yaml': 'mine' });
+    expect((await refusalOf(installFiles(dir, (await pulled()).files))).message).toMatch(/with other content/);
+    expect(readFileSync(join(dir, 'envhub.yaml'), 'utf8')).toBe('mine');
+    expect(existsSync(join(dir, 'data'))).toBe(false);
+  });
+
+  test('does not write through a link', async () => {
+    const dir = scratchFolder();
+    mkdirSync(join(dir, 'elsewhere'));
+    symlinkSync('elsewhere', join(dir, 'data'));
+    await refusalOf(installFiles(dir, (await pulled()).files));
+    expect(readdirSync(join(dir, 'elsewhere'))).toEqual([]);
+  });
+});
