@@ -355,6 +355,7 @@ CREATE TABLE "Upload" (
     "format" TEXT NOT NULL,
     "fileName" TEXT NOT NULL,
     "claimed" DOUBLE PRECISION,
+    "disagrees" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "Upload_pkey" PRIMARY KEY ("runId")
 );
