@@ -45,6 +45,7 @@ export function describeRun(run: RunSummary): string {
     `Run ${run.id}: ${run.status}`,
     `${run.model} (${run.origin}) on ${run.environment}, ${run.split}: ${plural(run.tasks, 'task')} × ${plural(run.trials, 'trial')}`,
     ...rows.map((row) => row && `  ${row[0].padEnd(12)}${row[1]}`),
+    run.upload?.disagrees && `The file claims a score of ${run.upload.claimed}, which its rows do not bear out.`,
     nextStep(run),
   ]
     .filter(Boolean)

@@ -1,7 +1,7 @@
 // What a rollout comes to: a grade, or an error that is attributed to whoever caused it.
 import { z } from 'zod';
 
-/** no_answer: nothing readable was found. time_cap, memory_cap: a scoring script was stopped at its cap. */
+/** no_answer: nothing readable was found. time_cap, memory_cap: a scorer was stopped at its cap. */
 export const markSchema = z.enum(['no_answer', 'time_cap', 'memory_cap']);
 export type Mark = z.infer<typeof markSchema>;
 

@@ -1,4 +1,5 @@
 import { PrismaPg } from '@prisma/adapter-pg';
+import pg from 'pg';
 import { config } from './config';
 import { Prisma, PrismaClient } from './generated/client';
 import { log } from './log';
@@ -10,14 +11,24 @@ export type * as Row from './generated/client';
 /** The client, or a transaction of it. */
 export type Db = Prisma.TransactionClient;
 
-export const db: () => PrismaClient = shared('db', () => {
-  const adapter = new PrismaPg(
-    // The adapter reads timestamps as UTC whatever the server's own zone is.
-    { connectionString: config().DATABASE_URL, max: 10, options: '-c timezone=UTC -c jit=off' },
-    { onPoolError: (error) => log().warn({ err: error }, 'An idle database connection failed') },
+const pool = shared('db-pool', () => {
+  // Prisma's adapter reads timestamps as UTC whatever the server's own zone is.
+  const options = '-c timezone=UTC -c jit=off -c random_page_cost=1.1';
+  return new pg.Pool({ connectionString: config().DATABASE_URL, max: 10, options, connectionTimeoutMillis: 60_000 }).on(
+    'error',
+    (error) => log().warn({ err: error }, 'An idle database connection failed'),
   );
-  return new PrismaClient({ adapter, transactionOptions: { maxWait: 30_000, timeout: 300_000 } });
 });
+
+// Only the pool is shared between Next's bundles: a client does not recognise another bundle's Prisma.sql.
+let client: PrismaClient | undefined;
+
+export function db(): PrismaClient {
+  return (client ??= new PrismaClient({
+    adapter: new PrismaPg(pool(), { disposeExternalPool: true }),
+    transactionOptions: { maxWait: 60_000, timeout: 300_000 },
+  }));
+}
 
 export function isUniqueViolation(error: unknown): boolean {
   return error instanceof Error && 'code' in error && error.code === 'P2002';

@@ -28,6 +28,8 @@ interface EvalOptions extends Sampling {
   sampleSeed?: number;
   subset?: string;
   trials?: number;
+  /** True when the flag names no band. */
+  adaptive?: string | true;
   concurrency?: number;
   budget?: number;
   maxTurns?: number;
@@ -63,6 +65,8 @@ function requestOf(environment: string, options: EvalOptions): api.RunRequestInp
     apiKey: keyOf(options.apiKeyEnv),
     price: priceOf(options.inputPrice, options.outputPrice),
     judge: judgeOf(options),
+    adaptive:
+      options.adaptive === undefined ? undefined : { band: options.adaptive === true ? undefined : options.adaptive },
     sampling: { temperature, topP, maxTokens, reasoningEffort, seed },
     limits: { turns: options.maxTurns, seconds: options.maxSeconds },
     budgetUsd: options.budget,
@@ -94,6 +98,10 @@ export function addEvalCommand(program: Command): void {
     .option('--sample-seed <n>', 'the same seed draws the same tasks (default: 0)', integerOption)
     .option('--subset <id>', "only a subset's tasks")
     .option('--trials <n>', 'rollouts of each task (default: 1)', integerOption)
+    .option(
+      '--adaptive [band]',
+      `add trials only while a task's band is in doubt, up to --trials (${api.ADAPTIVE_TRIALS})`,
+    )
     .optionsGroup('Sampling and limits:')
     .option('--temperature <t>', "default: the provider's", numberOption)
     .option('--top-p <p>', "default: the provider's", numberOption)

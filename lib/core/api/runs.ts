@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bandSchema } from '../band';
 import { figuresSchema } from '../figures';
 import { limitsSchema } from '../manifest';
 import { priceSchema, providerSchema, samplingSchema } from '../model';
@@ -7,10 +8,12 @@ import { errorKindSchema, gradeSchema, markSchema, pauseReasonSchema } from '../
 import { baselineSchema, setupSchema } from '../setup';
 import { taskSchema } from '../task';
 import { eventSchema, stopReasonSchema } from '../transcript';
+import { apiKeySchema } from './models';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 export const RUN_LIMITS = { trials: 256, concurrency: 1024, rollouts: 1_000_000 } as const;
 export const DEFAULT_CONCURRENCY = 16;
+export const ADAPTIVE_TRIALS = 32;
 
 const label = (length: number): z.ZodString =>
   z
@@ -19,7 +22,6 @@ const label = (length: number): z.ZodString =>
     .min(1)
     .max(length)
     .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'It may not hold control characters.');
-const apiKey = label(4096).describe('Stored encrypted, and never shown again.');
 const concurrency = z.int().min(1).max(RUN_LIMITS.concurrency).describe('Rollouts in flight at once.');
 const budgetUsd = z.number().positive().max(1e9).describe('The run pauses before it could spend more than this.');
 
@@ -27,7 +29,7 @@ export const modelChoiceSchema = z.strictObject({
   model: label(200).describe("With baseUrl, the model's name there. Without, the id, label or name of a saved model."),
   baseUrl: label(2000).optional(),
   provider: providerSchema.optional().describe("Default: anthropic for Anthropic's own host, else openai."),
-  apiKey: apiKey.optional(),
+  apiKey: apiKeySchema.optional(),
   price: priceSchema.optional(),
 });
 export type ModelChoice = z.infer<typeof modelChoiceSchema>;
@@ -42,7 +44,16 @@ export const runRequestSchema = modelChoiceSchema
     sample: z.int().min(1).optional().describe('Run this many tasks, drawn at random. Such a run does not rank.'),
     sampleSeed: z.int32().default(0).describe('The same seed draws the same tasks.'),
     subset: label(200).optional().describe("Run a subset's tasks, named by its id. Such a run does not rank."),
-    trials: z.int().min(1).max(RUN_LIMITS.trials).default(1),
+    trials: z
+      .int()
+      .min(1)
+      .max(RUN_LIMITS.trials)
+      .optional()
+      .describe(`Of each task; default 1. With adaptive, the most that a task may get; default ${ADAPTIVE_TRIALS}.`),
+    adaptive: z
+      .strictObject({ band: label(40).default('sweet-spot').describe('low:high, sweet-spot or has-signal.') })
+      .optional()
+      .describe('Spends further trials only on tasks whose band is in doubt. Such a run does not rank.'),
     concurrency: concurrency.default(DEFAULT_CONCURRENCY),
     sampling: samplingSchema.default({}),
     limits: limitsSchema.default({}).describe("In place of the version's own. Such a run does not rank."),
@@ -53,8 +64,21 @@ export const runRequestSchema = modelChoiceSchema
 export type RunRequest = z.output<typeof runRequestSchema>;
 export type RunRequestInput = z.input<typeof runRequestSchema>;
 
+export const adaptiveSchema = z.object({ band: bandSchema, maxTrials: z.int() });
+export type Adaptive = z.infer<typeof adaptiveSchema>;
+
 export const runStatusSchema = z.enum(['running', 'paused', 'cancelled', 'completed']);
 export type RunStatus = z.infer<typeof runStatusSchema>;
+
+const uploadSourceSchema = z.object({
+  format: z.string(),
+  fileName: z.string(),
+  claimed: z
+    .number()
+    .nullable()
+    .describe('The score that the file claims. Every figure here is recomputed from its rows.'),
+  disagrees: z.boolean().describe('Whether the rows do not bear the claim out.'),
+});
 
 export const runSummarySchema = figuresSchema
   .extend({
@@ -71,7 +95,7 @@ export const runSummarySchema = figuresSchema
     standard: z.boolean().describe("Whether it uses the version's own limits and judge."),
     selection: z.enum(['all', 'sample', 'subset']),
     subsetId: z.string().nullable(),
-    adaptive: z.boolean(),
+    adaptive: adaptiveSchema.nullable().describe('Null for a fixed number of trials.'),
     tasks: z.int(),
     trials: z.int(),
     concurrency: z.int(),
@@ -81,6 +105,7 @@ export const runSummarySchema = figuresSchema
     waiting: z.string().nullable().describe('Why a running run is held up, if it is.'),
     tasksVisible: z.boolean().describe('False when the split is hidden from the caller, and its transcripts with it.'),
     manageable: z.boolean().describe('Whether the caller may cancel, resume or change it.'),
+    upload: uploadSourceSchema.nullable().describe('Where an imported run came from.'),
     createdAt: timestamp,
     finishedAt: timestamp.nullable(),
   })
@@ -91,7 +116,7 @@ export const runEstimateSchema = z.object({
   environment: z.string(),
   split: z.string(),
   tasks: z.int(),
-  rollouts: z.int(),
+  rollouts: z.int().describe('For an adaptive run, the most that it can come to.'),
   costUsd: z.number().nullable().describe('Null when the price is unknown.'),
   basis: z.string().describe('What the cost rests on, in words.'),
   ranks: z.boolean().describe('Whether it would rank once complete.'),
@@ -197,8 +222,8 @@ export const cancelRun = operation({
 });
 
 export const resumeRequestSchema = z.strictObject({
-  apiKey: apiKey.optional(),
-  judgeApiKey: apiKey.optional(),
+  apiKey: apiKeySchema.optional(),
+  judgeApiKey: apiKeySchema.optional(),
   budgetUsd: budgetUsd.nullable().optional().describe('A new budget for the whole run; null lifts it.'),
   concurrency: concurrency.optional(),
 });

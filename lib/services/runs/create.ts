@@ -2,13 +2,16 @@ import type { RunRequestInput, RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { newId } from '@/lib/core/names';
 import { setupName } from '@/lib/core/setup';
+import { FIRST_TRIALS } from '@/lib/stats/adaptive';
 import { changeRun } from '../work/dispatch';
 import { prepareRun } from './prepare';
 import { getRun } from './read';
 import { setupHash } from './setup-hash';
 
 export async function createRun(caller: Caller, input: RunRequestInput): Promise<RunSummary> {
-  const { owner, request, version, selection, setup, standard, credentials } = await prepareRun(caller, input);
+  const prepared = await prepareRun(caller, input);
+  const { owner, request, version, selection, adaptive, setup, standard, credentials } = prepared;
+  const trials = adaptive ? FIRST_TRIALS : prepared.trials;
   const id = newId();
   const { positions, split } = selection;
 
@@ -28,7 +31,8 @@ export async function createRun(caller: Caller, input: RunRequestInput): Promise
         model: setupName(setup),
         standard,
         taskCount: selection.tasks,
-        trials: request.trials,
+        trials,
+        adaptive: adaptive ?? undefined,
         concurrency: request.concurrency,
         credentials,
         budgetUsd: request.budgetUsd,
@@ -39,7 +43,7 @@ export async function createRun(caller: Caller, input: RunRequestInput): Promise
     await tx.$executeRaw`
       INSERT INTO "Rollout" (id, "runId", position, trial, status)
       SELECT ${id} || '-' || position || '-' || trial, ${id}, position, trial, 'pending'
-      FROM generate_series(1, ${request.trials}::int) trial,
+      FROM generate_series(1, ${trials}::int) trial,
         unnest(coalesce(${positions}::int[], ARRAY(SELECT generate_series(0, ${split.tasks - 1}::int)))) position
       ORDER BY trial, position`;
   });

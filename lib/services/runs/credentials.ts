@@ -5,6 +5,7 @@ import type { UserCaller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { priceSchema, providerSchema, type Endpoint } from '@/lib/core/model';
 import { RunPause } from '@/lib/core/outcome';
+import { providerAt } from '@/lib/core/presets';
 import { db, type Row } from '@/lib/infra/db';
 import { seal, unseal } from '@/lib/infra/secrets';
 import { checkEndpoint } from '../models/endpoints';
@@ -48,8 +49,7 @@ async function findSaved(caller: UserCaller, wanted: string, field: string): Pro
 export async function chooseModel(caller: UserCaller, choice: ModelChoice, field: string): Promise<ChosenModel> {
   const saved = choice.baseUrl ? null : await findSaved(caller, choice.model, field);
   const baseUrl = await checkEndpoint(caller, saved?.baseUrl ?? choice.baseUrl ?? '');
-  const usualProvider = new URL(baseUrl).hostname === 'api.anthropic.com' ? 'anthropic' : 'openai';
-  const provider = saved ? providerSchema.parse(saved.provider) : (choice.provider ?? usualProvider);
+  const provider = saved ? providerSchema.parse(saved.provider) : (choice.provider ?? providerAt(baseUrl));
   return {
     endpoint: { provider, baseUrl, model: saved?.name ?? choice.model },
     credential: {

@@ -69,7 +69,7 @@ async function costEstimate(
     return { costUsd: null, basis: 'Only the judge is called, and its cost is not estimated.' };
   if (!price) return { costUsd: 0, basis: 'A baseline calls no model.' };
   const { basis, ...tokens } = (await fromEarlierRun(caller, run)) ?? (await fromPromptSizes(run));
-  return { costUsd: costOf({ ...tokens, cachedTokens: 0 }, price) * run.selection.tasks * run.request.trials, basis };
+  return { costUsd: costOf({ ...tokens, cachedTokens: 0 }, price) * run.selection.tasks * run.trials, basis };
 }
 
 export async function estimateRun(caller: Caller, input: RunRequestInput): Promise<RunEstimate> {
@@ -82,6 +82,8 @@ export async function estimateRun(caller: Caller, input: RunRequestInput): Promi
   const unranked = [
     !hosted && 'A baseline is shown on the leaderboard, but takes no rank.',
     selection.kind !== 'all' && `A run of a ${selection.kind} does not rank; only the whole split does.`,
+    !!run.adaptive &&
+      'An adaptive run does not rank. These figures are the most that it can take; most tasks stop early.',
     !standard && "A run with other limits or another judge than the version's own does not rank.",
     request.visibility === 'private' && 'A private run stays off the leaderboard.',
   ].filter((note) => note !== false);
@@ -100,7 +102,7 @@ export async function estimateRun(caller: Caller, input: RunRequestInput): Promi
     environment: run.version.ref,
     split: selection.split.name,
     tasks: selection.tasks,
-    rollouts: selection.tasks * request.trials,
+    rollouts: selection.tasks * run.trials,
     ...cost,
     ranks: unranked.length === 0,
     notes: [...unranked, ...others],

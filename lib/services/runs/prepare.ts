@@ -1,11 +1,20 @@
 // Turns a request into a run that can start, or refuses it naming the field and the fix.
-import { RUN_LIMITS, runRequestSchema, type RunRequest, type RunRequestInput } from '@/lib/core/api/runs';
+import {
+  ADAPTIVE_TRIALS,
+  RUN_LIMITS,
+  runRequestSchema,
+  type Adaptive,
+  type RunRequest,
+  type RunRequestInput,
+} from '@/lib/core/api/runs';
+import { parseBand } from '@/lib/core/band';
 import type { Caller, UserCaller } from '@/lib/core/caller';
 import { HubError, parseRequest } from '@/lib/core/errors';
 import { formatCount } from '@/lib/core/format';
 import { DEFAULT_LIMITS, type Limits, type Manifest } from '@/lib/core/manifest';
 import { parseRef } from '@/lib/core/names';
 import type { Agent, Setup } from '@/lib/core/setup';
+import { FIRST_TRIALS } from '@/lib/stats/adaptive';
 import { requireUser, seesTasks } from '../access';
 import { verifiedEndpoints } from '../models/endpoints';
 import { resolveVersion, type ResolvedVersion } from '../registry/resolve';
@@ -21,6 +30,9 @@ export interface PreparedRun {
   request: RunRequest;
   version: ResolvedVersion;
   selection: Selection;
+  /** Of each task; for an adaptive run, the most. */
+  trials: number;
+  adaptive: Adaptive | null;
   setup: Setup;
   standard: boolean;
   credentials: Credentials;
@@ -96,7 +108,16 @@ export async function prepareRun(caller: Caller, input: RunRequestInput): Promis
   requireSandbox(manifest, await liveWorkers());
 
   const selection = await selectTasks(caller, version, request);
-  const rollouts = selection.tasks * request.trials;
+  const trials = request.trials ?? (request.adaptive ? ADAPTIVE_TRIALS : 1);
+  const adaptive = request.adaptive ? { band: parseBand(request.adaptive.band), maxTrials: trials } : null;
+  if (adaptive && trials <= FIRST_TRIALS) {
+    refuse(
+      'trials',
+      `An adaptive run gives every task ${FIRST_TRIALS} trials to begin with.`,
+      'Allow more, or leave trials out.',
+    );
+  }
+  const rollouts = selection.tasks * trials;
   if (rollouts > RUN_LIMITS.rollouts) {
     const message = `That is ${formatCount(rollouts)} rollouts; a run holds ${formatCount(RUN_LIMITS.rollouts)} at most.`;
     refuse('trials', message, 'Use fewer trials, or a sample.');
@@ -111,5 +132,5 @@ export async function prepareRun(caller: Caller, input: RunRequestInput): Promis
   const setup = { agent, limits, judge: judge?.endpoint };
   if (!seesTasks(caller, version.environment, selection.split)) await requireApproved(selection.split.name, setup);
   const standard = !limits && judgeModels(manifest).every((model) => model === judge?.endpoint.model);
-  return { owner, request, version, selection, setup, standard, credentials };
+  return { owner, request, version, selection, trials, adaptive, setup, standard, credentials };
 }

@@ -1,4 +1,4 @@
-import { runFilterSchema, type RunFilter, type RunSummary } from '@/lib/core/api/runs';
+import { adaptiveSchema, runFilterSchema, type RunFilter, type RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { parseRequest } from '@/lib/core/errors';
 import type { Endpoint } from '@/lib/core/model';
@@ -44,7 +44,7 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
     standard: run.standard,
     selection: run.selection,
     subsetId: run.subsetId,
-    adaptive: run.adaptive !== null,
+    adaptive: adaptiveSchema.nullable().parse(run.adaptive),
     tasks: run.taskCount,
     trials: run.trials,
     concurrency: run.concurrency,
@@ -55,6 +55,7 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
     waiting,
     tasksVisible: seesRunTasks(caller, run),
     manageable,
+    upload: run.upload,
     createdAt: run.createdAt.toISOString(),
     finishedAt: run.finishedAt?.toISOString() ?? null,
   };

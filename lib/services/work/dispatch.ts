@@ -1,7 +1,9 @@
 // Only `concurrency` rollouts of a run are queued or running at once, trial 1 of every task first, so that a large run
 // starves nobody and a partial run is balanced.
+import { adaptiveSchema } from '@/lib/core/api/runs';
 import { db, type Db } from '@/lib/infra/db';
 import { deliver, type RolloutJob } from '@/lib/infra/queue';
+import { addTrials } from './adaptive';
 
 async function fillWindow(tx: Db, runId: string): Promise<RolloutJob[]> {
   return tx.$queryRaw<RolloutJob[]>`
@@ -16,11 +18,16 @@ async function fillWindow(tx: Db, runId: string): Promise<RolloutJob[]> {
     SELECT id AS "rolloutId", attempt FROM queued ORDER BY trial, position`;
 }
 
-async function completeIfDone(tx: Db, runId: string): Promise<void> {
-  await tx.$executeRaw`
-    UPDATE "Run" SET status = 'completed', "finishedAt" = now(), "pauseReason" = NULL, "pauseMessage" = NULL
-    WHERE id = ${runId} AND status <> 'completed' AND NOT EXISTS
+/** Once nothing is left to run, the run gets its next round of trials or else completes. */
+async function advanceIfIdle(tx: Db, runId: string): Promise<RolloutJob[]> {
+  const [idle] = await tx.$queryRaw<{ adaptive: unknown }[]>`
+    SELECT adaptive FROM "Run" WHERE id = ${runId} AND status <> 'completed' AND NOT EXISTS
       (SELECT FROM "Rollout" WHERE "runId" = ${runId} AND status IN ('pending', 'queued', 'running'))`;
+  if (!idle) return [];
+  if (idle.adaptive && (await addTrials(tx, runId, adaptiveSchema.parse(idle.adaptive)))) return fillWindow(tx, runId);
+  const data = { status: 'completed', finishedAt: new Date(), pauseReason: null, pauseMessage: null } as const;
+  await tx.run.update({ where: { id: runId }, data, select: { id: true } });
+  return [];
 }
 
 /** Everything that changes a run or ends its rollouts holds this lock, and takes it before any other. */
@@ -37,8 +44,7 @@ export async function changeRun<Result>(runId: string, change: (tx: Db) => Promi
     await lockRun(tx, runId);
     const result = await change(tx);
     const jobs = await fillWindow(tx, runId);
-    if (jobs.length === 0) await completeIfDone(tx, runId);
-    return { result, jobs };
+    return { result, jobs: jobs.length > 0 ? jobs : await advanceIfIdle(tx, runId) };
   });
   deliver(jobs);
   return result;

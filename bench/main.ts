@@ -1,0 +1,88 @@
+// `npm run bench`: stored rollouts a second, and the worker's peak memory, on a real hub with a model that takes no time.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs, promisify } from 'node:util';
+import { call } from '@/lib/cli/client';
+import { table } from '@/lib/cli/output';
+import { createRun, getRun } from '@/lib/core/api/runs';
+import { formatCount } from '@/lib/core/format';
+import { spawnHub } from '@/lib/launcher/spawn';
+import { startRedis } from '@/tests/support/redis';
+import { bareRate, writeWorkload } from './workload';
+
+const POLL_MS = 1000;
+const GIVE_UP_MS = 20 * 60_000;
+
+const { values } = parseArgs({
+  options: {
+    tasks: { type: 'string', default: '1319' },
+    trials: { type: 'string', default: '8' },
+    concurrency: { type: 'string', default: '64' },
+    queue: { type: 'string', multiple: true, default: ['postgres', 'redis'] },
+  },
+});
+const [tasks, trials, concurrency] = [Number(values.tasks), Number(values.trials), Number(values.concurrency)];
+
+/** The kernel's high-water mark of resident memory, which only Linux keeps. */
+function peakMegabytes(pid: number): string {
+  if (process.platform !== 'linux') return 'unknown';
+  const kilobytes = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return `${Math.round((Number(kilobytes) * 1024) / 1e6)} MB`;
+}
+
+async function measure(queue: string, folder: string, baseUrl: string): Promise<{ rate: number; memory: string }> {
+  const redis = queue === 'redis' ? await startRedis() : undefined;
+  const hub = await spawnHub({ env: { REDIS_URL: redis?.url } });
+  try {
+    const credentials = { url: hub.url, token: hub.adminToken };
+    const env = { ...process.env, ENVHUB_URL: hub.url, ENVHUB_TOKEN: hub.adminToken };
+    await promisify(execFile)(process.execPath, [join(import.meta.dirname, '../bin/envhub.mjs'), 'push', folder], {
+      env,
+    });
+
+    const body = { environment: 'admin/bench', model: 'instant', baseUrl, trials, concurrency };
+    const started = Date.now();
+    let run = await call(createRun, { body }, credentials);
+    while (run.status === 'running' && Date.now() - started < GIVE_UP_MS) {
+      await sleep(POLL_MS);
+      run = await call(getRun, { params: { id: run.id } }, credentials);
+    }
+    if (!run.finishedAt || run.rollouts.passed !== tasks * trials) {
+      throw new Error(`The run did not pass every rollout: ${JSON.stringify(run)}\n${hub.output()}`);
+    }
+    const seconds = (Date.parse(run.finishedAt) - started) / 1000;
+    return { rate: run.rollouts.scored / seconds, memory: peakMegabytes(hub.workerPid()) };
+  } finally {
+    await hub.stop();
+    await redis?.stop();
+  }
+}
+
+const model = spawn(process.execPath, ['--import', 'tsx', join(import.meta.dirname, 'model.ts')], {
+  stdio: ['pipe', 'pipe', 'inherit'],
+});
+const folder = await writeWorkload(tasks);
+try {
+  const baseUrl = String((await once(model.stdout, 'data'))[0]).trim();
+  const bare = await bareRate(baseUrl, tasks * trials, concurrency);
+  const rows = [['Bare HTTP loop, nothing stored', formatCount(Math.round(bare)), '100.0%', '']];
+  for (const queue of values.queue) {
+    const { rate, memory } = await measure(queue, folder, baseUrl);
+    rows.push([
+      `Envhub, queue on ${queue}`,
+      formatCount(Math.round(rate)),
+      `${((100 * rate) / bare).toFixed(1)}%`,
+      memory,
+    ]);
+  }
+  console.log(`${formatCount(tasks)} tasks × ${trials} trials, ${concurrency} in flight`);
+  console.log(`${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version}\n`);
+  console.log(table(['', 'ROLLOUTS A SECOND', 'OF THE BARE LOOP', "WORKER'S PEAK MEMORY"], rows));
+} finally {
+  model.stdin.end();
+  rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { OPERATIONS } from '@/lib/core/api';
+import { openApiDocument } from '@/lib/http/openapi';
+
+const ROUTES = join(import.meta.dirname, '../../../app/api/v1');
+const UNDECLARED = ['openapi.json', '[...unknown]'];
+
+it('every route is a declared operation, and every operation has its route', () => {
+  const files = readdirSync(ROUTES, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('route.ts'));
+  const served = files
+    .filter((file) => !UNDECLARED.includes(dirname(file)))
+    .flatMap((file) => {
+      const path = dirname(file).replace(/\[(?:\.\.\.)?(\w+)\]/g, '{$1}');
+      const handlers = readFileSync(join(ROUTES, file), 'utf8').matchAll(
+        /export (?:const|(?:async )?function) ([A-Z]+)\b/g,
+      );
+      return [...handlers].map(([, method]) => `${method} /${path}`);
+    });
+  expect(served.sort()).toEqual(OPERATIONS.map(({ op }) => `${op.method} ${op.path}`).sort());
+});
+
+it('operation ids are unique, and every reference in the document resolves', () => {
+  const document = openApiDocument();
+  expect(new Set(OPERATIONS.map(({ id }) => id)).size).toBe(OPERATIONS.length);
+  const references = [...JSON.stringify(document).matchAll(/"\$ref":"([^"]+)"/g)].map(([, target]) => target);
+  const defined = Object.keys(document.components.schemas).map((name) => `#/components/schemas/${name}`);
+  expect(references).toContain('#/components/schemas/RunSummary');
+  expect(references.filter((target) => !defined.includes(target))).toEqual([]);
+});
