@@ -14,15 +14,15 @@ import { listEnvironments } from '@/lib/services/registry/environments';
 export const metadata: Metadata = { title: 'Environments · Envhub' };
 
 export default async function CataloguePage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const { q, tag, cursor } = await readQuery(searchParams);
+  const { q, tag, owner, cursor } = await readQuery(searchParams);
   const list = await orFirstPage(
-    listEnvironments(await currentCaller(), { q, tag, cursor, limit: ENVIRONMENTS_PER_PAGE }),
-    hrefWith('/', { q, tag }),
+    listEnvironments(await currentCaller(), { q, tag, owner, cursor, limit: ENVIRONMENTS_PER_PAGE }),
+    hrefWith('/', { q, tag, owner }),
   );
   return (
     <Page>
       <PageHeader
-        title="Environments"
+        title={owner ? `Environments of ${owner}` : 'Environments'}
         description="Tasks, a harness and scoring rules in one version. Run a model on one, or pull it to train on."
         actions={
           <Button asChild variant="primary" className="max-sm:hidden">
@@ -32,7 +32,7 @@ export default async function CataloguePage({ searchParams }: { searchParams: Se
           </Button>
         }
       />
-      <EnvironmentBrowser path="/" query={{ q, tag }} list={list} offerPublish />
+      <EnvironmentBrowser path="/" query={{ q, tag, owner }} list={list} offerPublish />
     </Page>
   );
 }

@@ -14,7 +14,7 @@ export const ENVIRONMENTS_PER_PAGE = 30;
 
 interface BrowserProps {
   path: string;
-  query: { q?: string | undefined; tag?: string | undefined };
+  query: Partial<Record<'q' | 'tag' | 'owner', string>>;
   list: { environments: EnvironmentSummary[]; total: number; nextCursor: string | null };
   /** False where an empty list is someone else's to fill. */
   offerPublish: boolean;
@@ -23,7 +23,7 @@ interface BrowserProps {
 /** A list of environments with its search, tag filter and paging. */
 export function EnvironmentBrowser({ path, query, list, offerPublish }: BrowserProps): ReactNode {
   const { environments, total, nextCursor } = list;
-  if (total === 0 && !query.q && !query.tag) {
+  if (total === 0 && !query.q && !query.tag && !query.owner) {
     const publish = (
       <Button asChild variant="primary">
         <Link href="/publish">Publish an environment</Link>

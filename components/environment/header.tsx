@@ -26,7 +26,7 @@ import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page';
 import { hrefWith } from '../ui/query';
 import { Tooltip } from '../ui/tooltip';
-import { environmentHref, type Place } from './links';
+import { environmentHref, ownerHref, type Place } from './links';
 
 type Version = Pick<VersionSummary, 'version' | 'digest' | 'taskCount' | 'latest' | 'yanked' | 'yankReason'>;
 
@@ -109,7 +109,7 @@ export function EnvironmentHeader({ environment, versions }: HeaderProps): React
       <PageHeader
         title={
           <>
-            <Link href={`/${owner}`} className="text-muted hover:text-fg font-normal">
+            <Link href={ownerHref(owner)} className="text-muted hover:text-fg font-normal">
               {owner}
             </Link>
             <span className="text-muted mx-0.5 font-normal">/</span>

@@ -12,6 +12,11 @@ export function environmentHref({ owner, name, version }: Place, tab = '', query
   return hrefWith(`/${owner}/${name}${tab && `/${tab}`}`, { version, ...query });
 }
 
+export function ownerHref(owner: string): string {
+  // /admin is the hub's own page, so that one user's environments are a filter of the catalogue.
+  return owner === 'admin' ? hrefWith('/', { owner }) : `/${owner}`;
+}
+
 const MAX_SEGMENT = 1000;
 
 export function taskHref(place: Place, { id, split }: { id: string; split: string }): string {

@@ -2,9 +2,8 @@
 
 import { Menu, Play } from 'lucide-react';
 import Link from 'next/link';
-import { usePathname } from 'next/navigation';
+import { useParams, usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { RESERVED_OWNERS, STARTER_OWNER } from '@/lib/core/names';
 import { Button } from '../ui/button';
 import { DropdownItem, DropdownMenu } from '../ui/dropdown-menu';
 import { hrefWith } from '../ui/query';
@@ -20,16 +19,16 @@ const SECTIONS = [
   { href: '/publish', label: 'Publish' },
 ];
 
-function sectionOf(pathname: string): string {
+function sectionOf(pathname: string, owner: unknown): string {
   const first = pathname.split('/')[1] ?? '';
   if (first === 'rollouts' || first === 'compare') return '/runs';
-  return RESERVED_OWNERS.has(first) && first !== STARTER_OWNER ? `/${first}` : '/';
+  return first === owner ? '/' : `/${first}`;
 }
 
 /** `account` is the signed-in user's menu, or null. */
 export function Header({ account }: { account: ReactNode }): ReactNode {
   const pathname = usePathname();
-  const section = sectionOf(pathname);
+  const section = sectionOf(pathname, useParams().owner);
   const returnTo = ['/', '/signin', '/signup', '/setup'].includes(pathname) ? null : pathname;
   return (
     <header className="bg-surface border-b">
