@@ -1,7 +1,7 @@
 // A bundle is a folder on the host with all that a sandbox sees besides the system: the runners, a made-up /etc and
 // the spec's files. Sandboxes with the same files share one, and it goes once it has been idle for a while.
 import { rmSync } from 'node:fs';
-import { chmod, chown, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { chmod, chown, copyFile, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { RolloutError } from '@/lib/core/outcome';
 import { SANDBOX_PATHS, type SandboxFile, type SandboxFiles } from '@/lib/core/sandbox';
@@ -46,6 +46,8 @@ async function write(dir: string, host: Host, files: SandboxFiles | undefined): 
   if (host.root) await chown(dir, 0, NOBODY).then(() => chmod(dir, 0o750));
   for (const folder of ['files', 'runners/bin', 'etc/alternatives']) await makeFolder(join(dir, folder));
   for (const runner of host.runners) await put(join(dir, 'runners'), runner);
+  const sealed = join(dir, 'runners/sealed-bash');
+  await copyFile(host.bash, sealed).then(() => chmod(sealed, 0o111));
   for (const [name, target] of Object.entries(host.commands)) await symlink(target, join(dir, 'runners/bin', name));
   for (const [path, content] of Object.entries(ETC)) await put(join(dir, 'etc'), { path, content, executable: false });
   for await (const file of files?.read() ?? []) await put(join(dir, 'files'), file);

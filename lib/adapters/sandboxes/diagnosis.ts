@@ -13,7 +13,6 @@ function fixFor(complaint: string, setting: (name: string) => string | null): st
   if (/Unknown option/.test(complaint)) return 'Install bubblewrap 0.8 or later, or set ENVHUB_BWRAP to one.';
   if (/setuid/.test(complaint)) return 'Use a bubblewrap that is not setuid, and allow user namespaces.';
   if (/setpriv: not found/.test(complaint)) return 'Install util-linux, or run the hub as a user other than root.';
-  if (/execvp bash/.test(complaint)) return 'Install bash 5 or later.';
   if (!/namespace|uid map|not permitted|Permission denied/i.test(complaint))
     return 'Run `envhub doctor` on this machine.';
   if (setting('kernel.apparmor_restrict_unprivileged_userns') === '1') {

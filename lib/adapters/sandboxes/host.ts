@@ -34,6 +34,7 @@ export interface HostOptions {
 
 export interface Host {
   bwrap: string;
+  bash: string;
   root: boolean;
   /** The text of launch.sh. */
   launcher: string;
@@ -104,6 +105,8 @@ export async function inspectHost(options: HostOptions): Promise<Host> {
   }
   const bwrap = findProgram(options.bwrap, `${options.path}:${SYSTEM_PATH}`);
   if (!bwrap) throw new Error(`bubblewrap was not found (looked for ${options.bwrap}). ${INSTALL}`);
+  const bash = findProgram('bash', SYSTEM_PATH);
+  if (!bash) throw new Error('bash was not found. Install bash 5 or later.');
 
   const hub = hubFolder();
   const guest = join(hub, SOURCE, 'guest');
@@ -112,6 +115,7 @@ export async function inspectHost(options: HostOptions): Promise<Host> {
   const node = realpathSync(process.execPath);
   return {
     bwrap: realpathSync(bwrap),
+    bash,
     root: await isRoot(),
     launcher: await readFile(join(hub, SOURCE, 'launch.sh'), 'utf8'),
     runners: await Promise.all(

@@ -86,6 +86,15 @@ return fresh and not os.access("/env/grade.py", os.W_OK) and not os.access("/env
     expect(await score(sandboxes, files, { reply: forgery })).toMatchObject({ value: 0.5 });
   });
 
+  test('in Python keeps its memory, and so the answer, from its children', async () => {
+    const files = python(`import os, subprocess
+print("still writable", file=open("/dev/stderr", "w"))
+return {"value": 1, "explanation": subprocess.getoutput(input["reply"].replace("SCORER", str(os.getpid())))}`);
+    const reply = 'for pid in 1 SCORER; do (true < /proc/$pid/mem) 2>/dev/null && echo open || echo closed; done';
+    const { explanation } = await score(sandboxes, files, { reply });
+    expect(explanation).toBe('closed\nclosed');
+  });
+
   test('is not held up by what it leaves running, which ends with it', async () => {
     const sleep = uniqueSleep();
     const files = python(`import os, threading, time

@@ -19,6 +19,7 @@ REPORTS = 3
 TEXT_LIMIT = 20_000
 WRITABLE = ("/work/", "/tmp/", "/dev/shm/")
 RUNNER = getpid()
+PR_SET_DUMPABLE = 4
 
 
 def report(token: str, **fields: object) -> None:
@@ -123,7 +124,17 @@ def run(token: str, path: str, score_input: object) -> dict[str, object]:
     return describe(result)
 
 
+def seal() -> None:
+    """Keeps child processes from reading the answer out of this one's memory, or writing a score into it."""
+    try:
+        import ctypes
+    except ImportError:
+        return
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+
 def main() -> None:
+    seal()
     os.set_inheritable(REPORTS, False)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)

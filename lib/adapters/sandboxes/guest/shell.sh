@@ -33,6 +33,9 @@ __envhub_save() {
   return "$__envhub_code"
 }
 
+# At the memory cap the kernel should pick the command, not the supervisor.
+echo 1000 2>/dev/null >/proc/self/oom_score_adj
+
 IFS= read -r -N 1000000000 __envhub_command
 __envhub_initial='HOME LANG OMP_NUM_THREADS PAGER PATH PYTHONHASHSEED TERM USER'
 exec </dev/null

@@ -7,6 +7,15 @@
 # Reply, on standard output:   the command's report, MARKER, "EXIT_CODE STOPPED CROWDED\n".
 # The command's output goes to standard error, followed by MARKER. SIGURG stops the command.
 
+# A scorer's input passes through this process. Running from a copy of bash that cannot be read closes its memory to
+# the code inside. That fails only where the host's temporary folder forbids programs.
+if [[ $1 == sealed ]]; then
+  shift
+else
+  shopt -s execfail
+  exec "${0%/*}/sealed-bash" --norc "$0" sealed "$@"
+fi
+
 process_cap=$1
 shift
 
@@ -47,8 +56,6 @@ clear_crowd() {
 }
 
 start_command() {
-  # At the memory cap the kernel should pick the command, not this process.
-  echo 1000 >/proc/self/oom_score_adj
   if ((reports)); then exec 3>&1; fi
   exec < <(exec 3>&- 4>&- && printf %s "$input") >/proc/self/fd/4 2>&1 4>&-
   ulimit "$@" && exec "${argv[@]}"
