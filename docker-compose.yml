@@ -47,6 +47,16 @@ services:
       - seccomp=unconfined
       - apparmor=unconfined
       - systempaths=unconfined
+    # The hub is healthy only while it hears from a worker.
+    healthcheck:
+      test:
+        - CMD
+        - node
+        - -e
+        - fetch('http://web:${PORT:-3000}/api/health').then((reply) => process.exit(Number(!reply.ok)))
+      interval: 10s
+      timeout: 5s
+      start_period: 60s
 
   postgres:
     image: postgres:17-bookworm

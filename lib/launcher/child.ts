@@ -18,6 +18,8 @@ export interface ChildSpec {
   descriptor?: number;
   /** The signal that asks for a clean stop. Default SIGTERM. */
   stopSignal?: NodeJS.Signals;
+  /** How long a stop may take before SIGKILL. */
+  graceSeconds?: number;
   /** Records the process while it runs, for `endLeftover` and for operators. */
   pidFile?: string;
   onLine?: (line: string, stream: 'stdout' | 'stderr') => void;
@@ -41,7 +43,8 @@ const DRAIN_MS = 200;
 // The kernel closes the guard's input when we die. A line on it means that the child ended first.
 const GUARD = `read -r _ && exit
 kill -s "$1" "$2" || exit
-for _ in ${'. '.repeat(GRACE_SECONDS)}; do sleep 1; kill -0 "$2" || exit; done
+n=$3
+while [ "$((n -= 1))" -ge 0 ]; do sleep 1; kill -0 "$2" || exit; done
 kill -s KILL -- "-$2"`;
 
 function signal(pid: number, name: NodeJS.Signals): void {
@@ -53,8 +56,9 @@ function signal(pid: number, name: NodeJS.Signals): void {
 }
 
 /** Gives a function that dismisses the guard. */
-function guard(pid: number, stopSignal: NodeJS.Signals): () => Promise<void> {
-  const shell = spawn('/bin/sh', ['-c', GUARD, 'envhub-guard', stopSignal.slice('SIG'.length), String(pid)], {
+function guard(pid: number, stopSignal: NodeJS.Signals, graceSeconds: number): () => Promise<void> {
+  const args = [stopSignal.slice('SIG'.length), String(pid), String(graceSeconds)];
+  const shell = spawn('/bin/sh', ['-c', GUARD, 'envhub-guard', ...args], {
     stdio: ['pipe', 'ignore', 'ignore'],
     env: { PATH: process.env.PATH, NODE_ENV: 'production' },
     detached: true,
@@ -67,7 +71,7 @@ function guard(pid: number, stopSignal: NodeJS.Signals): () => Promise<void> {
 }
 
 export function startChild(spec: ChildSpec): Child {
-  const { stopSignal = 'SIGTERM', pidFile } = spec;
+  const { stopSignal = 'SIGTERM', graceSeconds = GRACE_SECONDS, pidFile } = spec;
   const child = spawn(spec.program, spec.args, {
     env: { NODE_ENV: 'production', ...spec.env },
     cwd: spec.cwd,
@@ -77,7 +81,7 @@ export function startChild(spec: ChildSpec): Child {
     detached: true,
   });
   const { pid } = child;
-  const dismissGuard = pid === undefined ? undefined : guard(pid, stopSignal);
+  const dismissGuard = pid === undefined ? undefined : guard(pid, stopSignal, graceSeconds);
   if (pid !== undefined && pidFile) writeFileSync(pidFile, `${pid}\n${identityOf(pid)}\n`);
 
   const lines: string[] = [];
@@ -102,7 +106,7 @@ export function startChild(spec: ChildSpec): Child {
 
   async function stop(): Promise<void> {
     child.kill(stopSignal);
-    const force = setTimeout(() => pid && signal(-pid, 'SIGKILL'), GRACE_SECONDS * 1000);
+    const force = setTimeout(() => pid && signal(-pid, 'SIGKILL'), graceSeconds * 1000);
     await ended;
     clearTimeout(force);
   }

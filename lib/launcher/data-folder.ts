@@ -43,7 +43,7 @@ export async function claimDataFolder(dataDir: string): Promise<() => void> {
   }
   await Promise.all([
     endLeftover(pidFile(dataDir, 'worker'), 'SIGTERM'),
-    endLeftover(pidFile(dataDir, 'web'), 'SIGTERM'),
+    endLeftover(pidFile(dataDir, 'web'), 'SIGKILL'),
   ]);
   await endLeftover(pidFile(dataDir, 'postgres'), POSTGRES_STOP_SIGNAL);
   return lock.release;

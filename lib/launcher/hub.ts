@@ -68,7 +68,7 @@ async function databaseAndSecret(dataDir: string, options: HubOptions): Promise<
 async function statusOf(url: string): Promise<number | null> {
   try {
     const response = await fetch(`${url}/api/health`, { signal: AbortSignal.timeout(5000) });
-    await response.body?.cancel();
+    await response.arrayBuffer();
     return response.status;
   } catch {
     return null;

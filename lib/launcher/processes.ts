@@ -8,6 +8,8 @@ import type { Variables } from './folders';
 const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=50'];
 /** Longer than proxies and clients keep an idle connection, so that they never reuse one that we just closed. */
 const KEEP_ALIVE_MS = 125_000;
+/** Next waits for every connection, even one that a browser opened and never used. It holds nothing unsaved. */
+const WEB_GRACE_SECONDS = 2;
 /** Next announces an address before the hub is ready, and the launcher prints the right one when it is. */
 const NEXT_BANNER = /^\s*(▲ Next\.js|- (Local|Network):|✓ (Starting|Ready|Running next\.config)|$)/;
 
@@ -28,6 +30,7 @@ export function webProcess(
       : [join(root, 'dist/web/server.js')],
     cwd: root,
     env: { ...env, HOSTNAME: host, PORT: String(PORT), KEEP_ALIVE_TIMEOUT: String(KEEP_ALIVE_MS) },
+    graceSeconds: WEB_GRACE_SECONDS,
     onLine: (line, stream) => NEXT_BANNER.test(line) || forward(line, stream),
   };
 }

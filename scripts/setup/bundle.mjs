@@ -24,7 +24,7 @@ function removeOldChunks(folder) {
  * @returns {Promise<void>}
  */
 export async function bundle(name, entry) {
-  const { build } = await import('esbuild');
+  const { build, stop } = await import('esbuild');
   const { outputFiles } = await build({
     absWorkingDir: ROOT,
     entryPoints: { [name]: entry },
@@ -42,7 +42,8 @@ export async function bundle(name, entry) {
     legalComments: 'none',
     logLevel: 'silent',
     write: false,
-  });
+    // Its helper process would otherwise stay for as long as the hub does.
+  }).finally(stop);
   const main = join(DIST, `${name}.mjs`);
   const chunks = join(DIST, 'chunks', name);
   mkdirSync(chunks, { recursive: true });

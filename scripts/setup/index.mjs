@@ -7,7 +7,9 @@ import { ROOT, run, whenStale } from './step.mjs';
 import { buildWeb } from './web.mjs';
 
 const SCHEMA = ['package-lock.json', 'prisma/schema.prisma', 'prisma/models'];
-const LIBRARY = [...SCHEMA, 'package.json', 'tsconfig.json', 'scripts/setup', 'lib'];
+const LIBRARY = [...SCHEMA, 'package.json', 'tsconfig.json', 'scripts/setup', 'lib', '!lib/infra/generated'];
+/** The import rules keep these out of the web app, whose build is the slow one. */
+const NOT_IN_WEB = ['!lib/cli', '!lib/launcher'];
 
 /**
  * @param {string} name
@@ -29,7 +31,7 @@ const PARTS = {
   worker: bundled('worker', 'workers/main.ts'),
   'test-programs': bundled('test-programs', 'lib/launcher/test-programs.ts'),
   web: {
-    sources: [...LIBRARY, 'app', 'components', 'public', 'next.config.mjs', 'postcss.config.mjs', 'proxy.ts'],
+    sources: [...LIBRARY, ...NOT_IN_WEB, 'app', 'components', 'public', 'next.config.mjs', 'postcss.config.mjs'],
     output: 'dist/web/server.js',
     make: buildWeb,
   },

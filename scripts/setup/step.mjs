@@ -13,8 +13,6 @@ export const NO_TELEMETRY = { NEXT_TELEMETRY_DISABLED: '1', CHECKPOINT_DISABLE: 
 
 const STAMPS = join(DIST, 'stamps');
 const SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
-/** Made from prisma/, which is hashed instead. */
-const GENERATED = 'lib/infra/generated';
 
 /** @param {string} text */
 export function say(text) {
@@ -58,7 +56,7 @@ export function run(program, args, { env = {}, quiet = false } = {}) {
 
 /**
  * A hash of the names and contents of these files and folders. Times play no part, so a checkout rebuilds nothing.
- * @param {string[]} paths
+ * @param {string[]} paths One that starts with ! is left out.
  * @returns {string}
  */
 function hashOf(paths) {
@@ -66,11 +64,11 @@ function hashOf(paths) {
   /** @param {string} path */
   const add = (path) => {
     const file = join(ROOT, path);
-    const stat = path === GENERATED ? undefined : statSync(file, { throwIfNoEntry: false });
+    const stat = paths.includes(`!${path}`) ? undefined : statSync(file, { throwIfNoEntry: false });
     if (stat?.isDirectory()) for (const name of readdirSync(file).sort()) add(`${path}/${name}`);
     else if (stat) hash.update(`${path}\0${stat.size}\0`).update(readFileSync(file));
   };
-  paths.forEach(add);
+  paths.filter((path) => !path.startsWith('!')).forEach(add);
   return hash.digest('hex');
 }
 
