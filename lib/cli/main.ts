@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { HubError, messageOf } from '@/lib/core/errors';
 import { version } from '@/package.json';
 import { addAccountCommands } from './commands/accounts';
+import { addCompareCommand } from './commands/compare';
 import { addHubCommands } from './commands/hub';
 import { addLeaderboardCommands } from './commands/leaderboards';
 import { addModelCommands } from './commands/models';
@@ -22,6 +23,7 @@ addRegistryCommands(program);
 addModelCommands(program);
 addRunCommands(program);
 addLeaderboardCommands(program);
+addCompareCommand(program);
 
 // `envhub tasks … | head` closes the pipe early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

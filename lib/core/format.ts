@@ -27,3 +27,21 @@ export function formatUsd(amount: number | null): string {
   const digits = amount > 0 && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
   return amount.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits });
 }
+
+/** Up to four digits, but never rounded to a 0 or a 1 that it is not. */
+export function formatReward(value: number): string {
+  const rounded = Number(value.toPrecision(4));
+  return String(rounded === 1 && value !== 1 ? value : rounded);
+}
+
+export function formatSeconds(seconds: number): string {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  const whole = Math.round(seconds);
+  return whole < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+/** A difference of two shares, in percentage points and with its sign. */
+export function formatPoints(difference: number): string {
+  const text = Math.abs(difference * 100).toFixed(1);
+  return `${difference < 0 ? '−' : difference > 0 ? '+' : ''}${text}`;
+}

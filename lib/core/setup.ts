@@ -34,3 +34,14 @@ export function originOf({ agent, judge }: Setup, verifiedUrls: ReadonlySet<stri
   if (agent.kind !== 'model') return agent.kind;
   return verifiedUrls.has(agent.baseUrl) && (!judge || verifiedUrls.has(judge.baseUrl)) ? 'verified' : 'custom';
 }
+
+/** What pages call the fields of sampling and limits, where not by their own names. */
+export const SETTING_NAMES: Record<string, string> = {
+  topP: 'top-p',
+  maxTokens: 'max tokens',
+  reasoningEffort: 'reasoning effort',
+  turns: 'turn limit',
+  seconds: 'time limit (s)',
+  tokens: 'token limit',
+  commandSeconds: 'command limit (s)',
+};

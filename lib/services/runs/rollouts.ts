@@ -129,3 +129,25 @@ export async function getRollout(caller: Caller, id: string): Promise<Rollout> {
     abandonedEvents: events.slice(0, row.firstEvent),
   };
 }
+
+export interface Neighbours {
+  /** Every trial of the same task. */
+  trials: RolloutSummary[];
+  /** The first trial of the run's tasks on either side. */
+  previous: string | null;
+  next: string | null;
+}
+
+export async function neighboursOf(caller: Caller, { runId, taskId, position }: RolloutSummary): Promise<Neighbours> {
+  const { rollouts: trials } = await listRollouts(caller, runId, { task: taskId, limit: 1000 });
+  const nearest = async (side: 'lt' | 'gt'): Promise<string | null> => {
+    const row = await db().rollout.findFirst({
+      where: { runId, trial: 1, position: { [side]: position } },
+      orderBy: { position: side === 'lt' ? 'desc' : 'asc' },
+      select: { id: true },
+    });
+    return row?.id ?? null;
+  };
+  const [previous, next] = await Promise.all([nearest('lt'), nearest('gt')]);
+  return { trials, previous, next };
+}

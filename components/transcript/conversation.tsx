@@ -1,0 +1,141 @@
+import { Bot, Flag, Link2, RotateCw, Settings2, SquareTerminal, User, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatSeconds } from '@/lib/core/format';
+import { STOP_REASONS } from '@/lib/core/run-text';
+import type { AssistantMessage, Message, ToolCall, ToolMessage, TranscriptEvent } from '@/lib/core/transcript';
+import { Badge } from '../ui/badge';
+import { cn } from '../ui/cn';
+import { FoldedText } from './fold';
+
+const ROLES: Record<Message['role'], { Icon: LucideIcon; label: string }> = {
+  system: { Icon: Settings2, label: 'System' },
+  user: { Icon: User, label: 'User' },
+  assistant: { Icon: Bot, label: 'Agent' },
+  tool: { Icon: SquareTerminal, label: 'Result' },
+};
+
+const TOOL_ERRORS: Record<NonNullable<ToolMessage['error']>, string> = {
+  bad_call: 'Bad tool call',
+  failed: 'Failed',
+  timeout: 'Timed out',
+  cap: 'Hit a cap',
+};
+
+/** A lone string argument, such as a command, reads best bare. Anything else is shown as the model wrote it. */
+function argumentsText({ arguments: written }: ToolCall): string {
+  try {
+    const value: unknown = JSON.parse(written);
+    const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+    const [name, only] = entries.length === 1 ? (entries[0] ?? []) : [];
+    return name === 'command' && typeof only === 'string' ? only : written;
+  } catch {
+    return written;
+  }
+}
+
+function AgentBody({ message: { content, reasoning, toolCalls = [] } }: { message: AssistantMessage }): ReactNode {
+  return (
+    <div className="space-y-2">
+      {reasoning && (
+        <details className="text-muted">
+          <summary className="hover:text-fg w-fit cursor-pointer text-xs font-medium">Thinking</summary>
+          <div className="mt-1.5 border-l-2 pl-3">
+            <FoldedText text={reasoning} />
+          </div>
+        </details>
+      )}
+      {content && <FoldedText text={content} />}
+      {!content && toolCalls.length === 0 && <p className="text-muted italic">An empty reply.</p>}
+      {toolCalls.map((call, index) => (
+        <div key={index} className="bg-subtle rounded-md border px-3 py-2">
+          <p className="text-muted mb-1 text-xs wrap-anywhere">
+            Calls <bdi className="text-fg font-mono font-medium">{call.name}</bdi>
+          </p>
+          <FoldedText text={argumentsText(call)} mono />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+interface TurnProps {
+  event: Extract<TranscriptEvent, { type: 'message' }>;
+  anchor: string;
+  number: number;
+}
+
+function Turn({ event: { message, given, ms }, anchor, number }: TurnProps): ReactNode {
+  const { Icon, label } = ROLES[message.role];
+  const example = given && message.role === 'assistant';
+  const agent = message.role === 'assistant' && !given;
+  return (
+    <li id={anchor} className="target:bg-accent-soft/50 scroll-mt-20 px-4 py-3">
+      <div className="text-muted mb-1.5 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
+        <span className={cn('flex items-center gap-1.5 font-medium', agent ? 'text-accent' : 'text-fg')}>
+          <Icon className="size-3.5" /> {example ? 'Example reply, from the prompt' : label}
+        </span>
+        {message.role === 'tool' && <bdi className="min-w-0 font-mono wrap-anywhere">{message.name}</bdi>}
+        {message.role === 'tool' && message.error && <Badge tone="fail">{TOOL_ERRORS[message.error]}</Badge>}
+        {message.role === 'assistant' && message.finish === 'length' && <Badge tone="fail">Cut off</Badge>}
+        <span className="ml-auto tabular-nums">{!!ms && formatSeconds(ms / 1000)}</span>
+        <a
+          href={`#${anchor}`}
+          aria-label={`Link to message ${number}`}
+          className="hover:text-fg flex h-6 items-center gap-1"
+        >
+          <Link2 className="size-3.5" /> {number}
+        </a>
+      </div>
+      {message.role === 'assistant' ? (
+        <AgentBody message={message} />
+      ) : (
+        <FoldedText text={message.content} mono={message.role === 'tool'} />
+      )}
+    </li>
+  );
+}
+
+function Aside({ Icon, children }: { Icon: LucideIcon; children: ReactNode }): ReactNode {
+  return (
+    <li className="bg-subtle text-muted flex gap-1.5 px-4 py-2 text-xs">
+      <Icon className="mt-px size-3.5 shrink-0" /> <span className="min-w-0 wrap-anywhere">{children}</span>
+    </li>
+  );
+}
+
+interface ConversationProps {
+  events: TranscriptEvent[];
+  /** Starts each message's anchor, so that two transcripts can share a page. */
+  anchor: string;
+}
+
+export function Conversation({ events, anchor }: ConversationProps): ReactNode {
+  const messages: TranscriptEvent[] = events.filter(({ type }) => type === 'message');
+  const numbers = new Map(messages.map((event, index) => [event, index + 1]));
+  return (
+    <ol className="divide-y">
+      {events.map((event, index) => {
+        const number = numbers.get(event) ?? 0;
+        switch (event.type) {
+          case 'message':
+            return <Turn key={index} event={event} number={number} anchor={`${anchor}${number}`} />;
+          case 'retry':
+            return (
+              <Aside key={index} Icon={RotateCw}>
+                The {event.role === 'judge' ? 'judge' : 'model'} was called again after{' '}
+                {formatSeconds(event.waitMs / 1000)}, off the agent&rsquo;s clock. {event.cause}
+              </Aside>
+            );
+          case 'stop':
+            return (
+              <Aside key={index} Icon={Flag}>
+                {STOP_REASONS[event.reason]}
+              </Aside>
+            );
+          case 'call':
+            return null;
+        }
+      })}
+    </ol>
+  );
+}

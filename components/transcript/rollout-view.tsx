@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import type { Rollout } from '@/lib/core/api/runs';
+import { Card, CardBody, CardHeader } from '../ui/card';
+import { Conversation } from './conversation';
+import { Verdict } from './verdict';
+
+function whyEmpty({ status }: Rollout): string {
+  if (status === 'running') return 'Messages appear here as they are saved.';
+  return status === 'pending' || status === 'queued'
+    ? 'It has not started.'
+    : 'These results came without transcripts.';
+}
+
+/** The verdict and why, then the conversation. */
+export function RolloutView({ rollout, anchor }: { rollout: Rollout; anchor: string }): ReactNode {
+  const { events, abandonedEvents } = rollout;
+  return (
+    <div className="min-w-0 space-y-4">
+      <Verdict rollout={rollout} />
+      <Card>
+        <CardHeader title="Conversation" />
+        {events.some(({ type }) => type === 'message') ? (
+          <Conversation events={events} anchor={anchor} />
+        ) : (
+          <CardBody className="text-muted">{whyEmpty(rollout)}</CardBody>
+        )}
+      </Card>
+      {abandonedEvents.length > 0 && (
+        <details>
+          <summary className="text-muted hover:text-fg w-fit cursor-pointer">
+            Earlier attempts, which were interrupted and do not count
+          </summary>
+          <Card className="mt-2">
+            <Conversation events={abandonedEvents} anchor={`${anchor}-earlier-`} />
+          </Card>
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import type { ReactNode } from 'react';
+import type { Rollout } from '@/lib/core/api/runs';
+import { formatCount, formatReward, formatSeconds, formatUsd, plural } from '@/lib/core/format';
+import type { ErrorKind, Mark, Score } from '@/lib/core/outcome';
+import { STOP_REASONS } from '@/lib/core/run-text';
+import { Badge } from '../ui/badge';
+import { Card } from '../ui/card';
+import { OutcomeIcon, type OutcomeKind } from '../ui/outcome';
+import { FoldedText } from './fold';
+import { outcomeOf } from './outcome-of';
+
+const TITLES: Record<OutcomeKind, string> = {
+  pass: 'Passed',
+  fail: 'Failed',
+  error: 'Errored',
+  running: 'Running',
+  pending: 'Not run yet',
+};
+
+const MARKS: Record<Mark, string> = {
+  no_answer: 'No readable answer',
+  time_cap: 'Stopped at its time cap',
+  memory_cap: 'Stopped at its memory cap',
+};
+
+const BLAME: Record<ErrorKind, string> = {
+  provider: "The model's provider failed.",
+  platform: 'The hub failed.',
+  environment: "The environment's scoring failed.",
+};
+
+function Compared({ label, text }: { label: string; text: string | null }): ReactNode {
+  return (
+    <div className="bg-subtle min-w-0 flex-1 basis-44 rounded-md border px-3 py-2">
+      <dt className="text-muted mb-0.5 text-xs">{label}</dt>
+      <dd>{text ? <FoldedText text={text} mono /> : <span className="text-muted text-xs/5 italic">Nothing</span>}</dd>
+    </div>
+  );
+}
+
+function ScoreRow({ score, alone }: { score: Score; alone: boolean }): ReactNode {
+  const { name, value, weight, extracted, target, explanation, mark } = score;
+  return (
+    <li className="space-y-2 px-4 py-3">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <bdi className="min-w-0 font-medium wrap-anywhere">{name}</bdi>
+        {!alone && <span className="text-muted text-xs">{weight === 0 ? 'only a metric' : `weight ${weight}`}</span>}
+        {mark && <Badge tone="fail">{MARKS[mark]}</Badge>}
+        <span className="ml-auto font-semibold tabular-nums">{formatReward(value)}</span>
+      </div>
+      {(extracted !== null || target !== null) && (
+        <dl className="flex flex-wrap gap-2">
+          {(extracted !== null || mark === 'no_answer') && (
+            <Compared label="Extracted from the reply" text={extracted} />
+          )}
+          {target !== null && <Compared label="Target" text={target} />}
+        </dl>
+      )}
+      <div className="text-muted">
+        <FoldedText text={explanation} mono={explanation.trim().includes('\n')} />
+      </div>
+    </li>
+  );
+}
+
+function usageOf({ turns, seconds, tokens, costUsd, attempts }: Rollout): string[] {
+  const called = tokens.input + tokens.output > 0;
+  return [
+    turns > 0 && plural(turns, 'turn'),
+    seconds > 0 && formatSeconds(seconds),
+    called && `${formatCount(tokens.input)} tokens in, ${formatCount(tokens.output)} out`,
+    costUsd === null ? 'cost unknown' : called && formatUsd(costUsd),
+    attempts > 1 && `attempt ${attempts}`,
+  ].filter((fact) => fact !== false);
+}
+
+export function Verdict({ rollout }: { rollout: Rollout }): ReactNode {
+  const { reward, grade, error, stopReason } = rollout;
+  const outcome = outcomeOf(rollout);
+  return (
+    <Card>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-3">
+        <h2 className="flex items-center gap-2 text-base font-semibold">
+          <OutcomeIcon outcome={outcome} decorative className="size-5" /> {TITLES[outcome]}
+        </h2>
+        {reward !== null && <span className="text-muted">reward {formatReward(reward)}</span>}
+        {stopReason && stopReason !== 'finished' && <Badge tone="outline">{STOP_REASONS[stopReason]}</Badge>}
+        <span className="text-muted ml-auto text-xs">{usageOf(rollout).join(' · ')}</span>
+      </div>
+      {error && (
+        <div className="space-y-2 border-t px-4 py-3">
+          <p>
+            {BLAME[error.kind]} That is not the agent&rsquo;s doing, so it has no reward and is left out of the score.
+            Retrying the run {stopReason ? 'grades this same transcript again' : 'runs it again'}.
+          </p>
+          <div className="bg-subtle rounded-md border px-3 py-2">
+            <FoldedText text={error.message} mono />
+          </div>
+        </div>
+      )}
+      {grade && grade.scores.length > 0 && (
+        <ul className="divide-y border-t">
+          {grade.scores.map((score, index) => (
+            <ScoreRow key={index} score={score} alone={grade.scores.length === 1} />
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,43 @@
+// What differs between two runs besides their results, and what a reader should bear in mind.
+import type { Comparison } from '@/lib/core/api/comparisons';
+import type { RunSummary } from '@/lib/core/api/runs';
+import { formatCount, plural } from '@/lib/core/format';
+import { SETTING_NAMES } from '@/lib/core/setup';
+
+function settingsOf({
+  setup: { agent, limits, judge },
+  ...run
+}: RunSummary): Record<string, string | number | undefined> {
+  const tuned = Object.entries({ ...(agent.kind === 'model' && agent.sampling), ...limits });
+  return {
+    model: run.model,
+    origin: run.origin,
+    endpoint: agent.kind === 'model' ? agent.baseUrl : 'none',
+    environment: run.environment,
+    split: run.split,
+    tasks: run.selection === 'all' ? formatCount(run.tasks) : `${formatCount(run.tasks)} (a ${run.selection})`,
+    trials: run.adaptive ? 'adaptive' : run.trials,
+    ...Object.fromEntries(tuned.map(([name, value]) => [SETTING_NAMES[name] ?? name, value])),
+    judge: judge ? `${judge.model} at ${judge.baseUrl}` : 'none',
+  };
+}
+
+export function differingSettings(a: RunSummary, b: RunSummary): Comparison['settings'] {
+  const [ofA, ofB] = [settingsOf(a), settingsOf(b)];
+  // An upload's settings are not the defaults: they are not known.
+  const shown = (run: RunSummary, value?: string | number): string =>
+    String(value ?? (run.origin === 'upload' ? 'unknown' : 'default'));
+  return Object.keys({ ...ofA, ...ofB })
+    .filter((name) => ofA[name] !== ofB[name])
+    .map((name) => ({ name, a: shown(a, ofA[name]), b: shown(b, ofB[name]) }));
+}
+
+export function caveatsOf(label: 'A' | 'B', { rollouts, tasks, adaptive }: RunSummary, shared: number): string[] {
+  const missing = rollouts.total - rollouts.scored;
+  return [
+    missing > 0 && `${label} has no score for ${formatCount(missing)} of its ${plural(rollouts.total, 'rollout')}.`,
+    tasks > shared &&
+      `${formatCount(tasks - shared)} of ${label}'s ${plural(tasks, 'task')} had nothing to be compared with.`,
+    adaptive !== null && `${label} is adaptive: its trials stopped on their outcomes, which skews its rates.`,
+  ].filter((caveat) => caveat !== false);
+}
