@@ -10,7 +10,7 @@ import { Section } from '@/components/ui/page';
 import { Time } from '@/components/ui/time';
 import { SIGN_IN_LABELS } from '@/lib/core/api/accounts';
 import { signedInCaller } from '@/lib/http/session';
-import { getAccount } from '@/lib/services/accounts/users';
+import { ADMIN_NAME, getAccount } from '@/lib/services/accounts/users';
 
 export const metadata: Metadata = { title: 'Profile' };
 
@@ -28,12 +28,16 @@ export default async function ProfilePage(): Promise<ReactNode> {
                 {user.name} {user.admin && <Badge tone="accent">Admin</Badge>}
               </p>
               <p className="text-muted">
-                Joined <Time value={user.createdAt} /> · {user.signIn.map((way) => SIGN_IN_LABELS[way]).join(', ')}
+                Joined <Time value={user.createdAt} /> · Signs in with:{' '}
+                {user.signIn.map((way) => SIGN_IN_LABELS[way]).join(', ')}
               </p>
             </div>
-            <Button asChild>
-              <Link href={`/?owner=${user.name}`}>Your environments</Link>
-            </Button>
+            {/* The page of the owner `admin` is hidden by the hub's own /admin. */}
+            {user.name !== ADMIN_NAME && (
+              <Button asChild>
+                <Link href={`/${user.name}`}>Your environments</Link>
+              </Button>
+            )}
           </CardBody>
         </Card>
       </Section>

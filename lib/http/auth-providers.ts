@@ -44,7 +44,9 @@ function oidc(issuer: string, clientId: string, settings: Config): OAuthConfig<C
     userinfo: {
       // An issuer may keep the profile out of the ID token, and serve it only at its userinfo endpoint.
       async request({ client, tokens }) {
-        const claims: Claims = 'claims' in tokens && typeof tokens.claims === 'function' ? tokens.claims() : {};
+        // openid-client has checked the ID token by now.
+        const payload = Buffer.from(tokens.id_token?.split('.')[1] ?? '', 'base64url').toString();
+        const claims = z.record(z.string(), z.unknown()).parse(JSON.parse(payload));
         const { access_token: accessToken } = tokens;
         if (claims.preferred_username || !accessToken || !client.issuer.metadata.userinfo_endpoint) return claims;
         const more = await client.userinfo(accessToken).catch(() => null);
