@@ -24,8 +24,8 @@ export function ScoringCard({ place, scoring }: { place: Place; scoring: Scoring
               <bdi className="min-w-0 font-medium wrap-anywhere">{scorer.name}</bdi>
               <Badge className="font-mono">{scorer.type}</Badge>
               {scorer.type === 'script' && (
-                <Link href={fileHref(place, scorer.file)} className="link min-w-0 font-mono text-xs wrap-anywhere">
-                  {scorer.file}
+                <Link href={fileHref(place, scorer.file)} className="link text-xs">
+                  Read the script
                 </Link>
               )}
               <span className="text-muted ml-auto text-xs">{share(scorer, scoring.rubric)}</span>

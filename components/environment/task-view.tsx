@@ -9,6 +9,9 @@ import { cn } from '../ui/cn';
 
 const ROLES = { system: 'System', user: 'User', assistant: 'Assistant' };
 
+/** A fence or an indented line: text whose columns matter. */
+const HOLDS_CODE = /^(?:```| {2}|\t)/m;
+
 interface PartProps {
   label: ReactNode;
   text: string;
@@ -22,7 +25,9 @@ export function TaskPart({ label, text, limit, className }: PartProps): ReactNod
     <div className={cn('grid gap-x-4 gap-y-1 px-4 py-3 sm:grid-cols-[5.5rem_minmax(0,1fr)]', className)}>
       <dt className="text-muted font-sans text-xs/6 font-medium wrap-anywhere">{label}</dt>
       <dd className="min-w-0">
-        <div className="user-text leading-6">{excerpt(text, limit)}</div>
+        <div className={cn('user-text', HOLDS_CODE.test(text) && 'font-mono text-[13px]', 'leading-6')}>
+          {excerpt(text, limit)}
+        </div>
         {text.length > limit && (
           <p className="text-muted mt-1 font-sans text-xs">
             The first {formatCount(limit)} of {formatCount(text.length)} characters.
@@ -51,7 +56,7 @@ export function TaskView({ task, harness, limit }: { task: Task; harness: Harnes
       {task.answer !== null && (
         <div className="bg-subtle border-t">
           <p className="text-muted flex items-center gap-1.5 px-4 pt-3 text-xs">
-            <EyeOff className="size-3.5" /> Only the scorers see this
+            <EyeOff className="size-3.5" /> The model does not see this
           </p>
           <dl>
             <TaskPart

@@ -68,11 +68,14 @@ const COMPONENTS: Components = {
   },
 };
 
+/** A page has one h1, so the headings of text inside it go down a level. */
+const NESTED: Components = { ...COMPONENTS, h1: 'h2', h2: 'h3', h3: 'h4', h4: 'h5', h5: 'h6' };
+
 interface MarkdownProps {
   children: string;
   /** Where a relative link leads. Without it, such links become plain text. */
   resolveLink?: (relative: string) => string;
-  /** For text that is the whole page, such as the docs: headings keep their plain ids. */
+  /** For text that is the whole page, such as the docs: headings keep their levels and plain ids. */
   standalone?: boolean;
   className?: string;
 }
@@ -89,7 +92,7 @@ export function Markdown({ children, resolveLink, standalone, className }: Markd
       children,
       remarkPlugins: [remarkGfm],
       rehypePlugins: [() => (tree: Root) => tame(tree), [rehypeSlug, { prefix }]],
-      components: COMPONENTS,
+      components: standalone ? COMPONENTS : NESTED,
       urlTransform: transformUrl,
     }),
   );

@@ -57,7 +57,7 @@ export default async function OverviewPage(props: TabProps): Promise<ReactNode> 
               title="README"
               description={readme.length > README_CHARACTERS && 'Only its start is shown. The rest is under Files.'}
             />
-            <CardBody className="sm:p-6">
+            <CardBody className="py-5">
               <Markdown resolveLink={(link) => readmeHref(place, link)}>{readme.slice(0, README_CHARACTERS)}</Markdown>
             </CardBody>
           </Card>

@@ -51,7 +51,7 @@ describe("a publisher's README", () => {
 
   test("links to its own headings, which cannot take the page's ids", () => {
     const html = readme('# Content\n\n[up](#content)');
-    expect(html).toContain('id="user-content-content"');
+    expect(html).toContain('<h2 id="user-content-content"');
     expect(hrefs(html)).toEqual(['#user-content-content']);
   });
 
