@@ -1,0 +1,101 @@
+import type { Metadata } from 'next';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { newDraft, repeatedSettings, type Draft } from '@/components/runs/new/draft';
+import { EnvironmentPicker } from '@/components/runs/new/environment-picker';
+import { NewRunForm } from '@/components/runs/new/new-run-form';
+import { Notice } from '@/components/ui/notice';
+import { Page, PageHeader } from '@/components/ui/page';
+import { hrefWith } from '@/components/ui/query';
+import type { Environment } from '@/lib/core/api/registry';
+import type { RunSummary } from '@/lib/core/api/runs';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { parseRef } from '@/lib/core/names';
+import { orFirstPage, readQuery, type SearchParams } from '@/lib/http/page';
+import { signedInCaller } from '@/lib/http/session';
+import { listModels } from '@/lib/services/models/saved';
+import { getEnvironment, listEnvironments } from '@/lib/services/registry/environments';
+import { listVersions } from '@/lib/services/registry/versions';
+import { getRun } from '@/lib/services/runs/read';
+
+const PATH = '/runs/new';
+const CRUMBS = [{ href: '/runs', label: 'Runs' }];
+const PICKER_PAGE = 20;
+
+export const metadata: Metadata = { title: 'New run' };
+
+type Query = Record<string, string | undefined>;
+type Start = { environment: Environment; from: RunSummary | null } | { refusal: string | null };
+
+async function readStart(caller: Caller, query: Query): Promise<Start> {
+  try {
+    const from = query.from ? await getRun(caller, query.from) : null;
+    const ref = query.env ?? from?.environment;
+    return ref ? { environment: await getEnvironment(caller, parseRef(ref)), from } : { refusal: null };
+  } catch (error) {
+    if (error instanceof HubError) return { refusal: error.message };
+    throw error;
+  }
+}
+
+function Repeating({ from, draft }: { from: RunSummary; draft: Draft }): ReactNode {
+  const { agent } = from.setup;
+  return (
+    <Notice>
+      These are the settings of{' '}
+      <Link href={`/runs/${from.id}`} className="link">
+        an earlier run of <bdi>{from.model}</bdi>
+      </Link>
+      .
+      {agent.kind === 'model' &&
+        !draft.model &&
+        ` You have not saved that model at ${agent.baseUrl}: add it, or choose another.`}
+      {from.selection === 'sample' && ' Its sample holds the same tasks only if you give the same seed.'}
+    </Notice>
+  );
+}
+
+export default async function NewRunPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
+  const query = await readQuery(searchParams);
+  const caller = await signedInCaller(hrefWith(PATH, query));
+  const start = await readStart(caller, query);
+
+  if ('refusal' in start) {
+    const { q, cursor } = query;
+    const page = await orFirstPage(listEnvironments(caller, { q, cursor, limit: PICKER_PAGE }), hrefWith(PATH, { q }));
+    return (
+      <Page width="medium">
+        <PageHeader title="New run" description="First choose the environment to run." breadcrumbs={CRUMBS} />
+        {start.refusal && <Notice tone="fail">{start.refusal}</Notice>}
+        <EnvironmentPicker environments={page.environments} nextCursor={page.nextCursor} />
+      </Page>
+    );
+  }
+
+  const { environment, from } = start;
+  const [{ models }, { versions }] = await Promise.all([listModels(caller), listVersions(caller, environment)]);
+  const { split, subset, trials } = query;
+  const draft: Draft = {
+    ...newDraft(environment, models),
+    ...(from && repeatedSettings(from, models)),
+    // A subset belongs to one version.
+    ...(from?.environment !== environment.ref && { subset: undefined }),
+    ...(split && { split }),
+    ...(subset && { subset }),
+    ...(trials && { trials }),
+  };
+  return (
+    <Page className="max-w-5xl">
+      <PageHeader title="New run" breadcrumbs={CRUMBS} />
+      {from && <Repeating from={from} draft={draft} />}
+      <NewRunForm
+        key={[environment.owner, environment.name, from?.id].join()}
+        environment={environment}
+        versions={versions}
+        models={models}
+        initial={draft}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,33 @@
+import { Play } from 'lucide-react';
+import type { Metadata } from 'next';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { RunList } from '@/components/runs/run-list';
+import { Button } from '@/components/ui/button';
+import { Page, PageHeader } from '@/components/ui/page';
+import { readQuery, type SearchParams } from '@/lib/http/page';
+import { currentCaller } from '@/lib/http/session';
+import { loadRuns } from './load';
+
+export const metadata: Metadata = { title: 'Runs' };
+
+export default async function RunsPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
+  const [caller, query] = await Promise.all([currentCaller(), readQuery(searchParams)]);
+  const start = (
+    <Button asChild variant="primary">
+      <Link href="/runs/new">
+        <Play /> New run
+      </Link>
+    </Button>
+  );
+  return (
+    <Page>
+      <PageHeader title="Runs" description="Every run that you can see, newest first." actions={start} />
+      <RunList
+        listing={await loadRuns(caller, '/runs', query)}
+        user={caller.kind === 'user' ? caller.name : null}
+        action={start}
+      />
+    </Page>
+  );
+}

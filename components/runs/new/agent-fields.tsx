@@ -1,0 +1,141 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SavedModel } from '@/lib/core/api/models';
+import { samplingSchema } from '@/lib/core/model';
+import { formatPrice } from '@/lib/core/model-text';
+import { baselineSchema, setupName } from '@/lib/core/setup';
+import { ModelDialog } from '../../models/model-dialog';
+import { Button } from '../../ui/button';
+import { Field } from '../../ui/field';
+import { Checkbox, Select } from '../../ui/input';
+import { Segmented } from '../../ui/segmented';
+import { SAMPLING_LABELS } from '../run-labels';
+import { judgeOf, SAMPLING_NUMBERS } from './draft';
+import { DraftField, Folded, FormCard, type RunForm } from './form-parts';
+
+const AGENTS = [
+  { value: 'model', label: 'A model' },
+  { value: 'baseline', label: 'A baseline (no key)' },
+] as const;
+
+const BASELINE_HINTS = {
+  reference: "Replies with each task's reference answer. It shows the ceiling of the scoring.",
+  nothing: 'Replies with nothing. It shows the floor of the scoring.',
+};
+
+interface AgentFieldsProps {
+  form: RunForm;
+  models: SavedModel[];
+}
+
+function ModelChoice({
+  form,
+  models,
+  name,
+  label,
+  hint,
+}: AgentFieldsProps & { name: 'model' | 'judge'; label: string; hint?: string }): ReactNode {
+  const chosen = models.find(({ id }) => id === form.draft[name]);
+  const price = chosen?.price ? `${formatPrice(chosen.price)} per million tokens` : 'no price';
+  const about = chosen && `${chosen.model} at ${new URL(chosen.baseUrl).host}, ${price}.`;
+  return (
+    <div className="flex flex-wrap items-start gap-2">
+      <Field
+        label={label}
+        hint={[hint, about].filter(Boolean).join(' ')}
+        error={form.faultOf(name)}
+        className="flex-1 basis-52 wrap-anywhere"
+      >
+        <Select
+          value={chosen?.id ?? ''}
+          disabled={models.length === 0}
+          onChange={(event) => form.change({ [name]: event.target.value })}
+        >
+          {!chosen && (
+            <option value="">{models.length > 0 ? 'Choose a saved model' : 'You have no saved model yet'}</option>
+          )}
+          {models.map((model) => (
+            <option key={model.id} value={model.id}>
+              {model.label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <ModelDialog
+        onSaved={({ id }) => form.change({ [name]: id })}
+        trigger={
+          <Button className="mt-6.5">
+            <Plus /> Add a {name}
+          </Button>
+        }
+      />
+    </div>
+  );
+}
+
+function Sampling({ form }: { form: RunForm }): ReactNode {
+  const { draft, change } = form;
+  return (
+    <Folded title="Sampling" open={[...SAMPLING_NUMBERS, 'reasoningEffort' as const].some((name) => draft[name])}>
+      <p className="text-muted text-xs">What you leave empty is left to the provider&apos;s default.</p>
+      <div className="grid grid-cols-2 gap-4 sm:grid-cols-3">
+        {SAMPLING_NUMBERS.map((name) => (
+          <DraftField key={name} form={form} name={name} label={SAMPLING_LABELS[name]} min={0} step="any" />
+        ))}
+        <Field label={SAMPLING_LABELS.reasoningEffort}>
+          <Select
+            value={draft.reasoningEffort ?? ''}
+            onChange={(event) => change({ reasoningEffort: event.target.value })}
+          >
+            <option value="">Default</option>
+            {samplingSchema.shape.reasoningEffort.unwrap().options.map((effort) => (
+              <option key={effort}>{effort}</option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+    </Folded>
+  );
+}
+
+export function AgentFields({ form, models }: AgentFieldsProps): ReactNode {
+  const { draft, change, environment } = form;
+  const judge = judgeOf(environment);
+  return (
+    <FormCard title="Agent">
+      <Segmented label="Kind of agent" value={draft.agent} options={AGENTS} onChange={(agent) => change({ agent })} />
+      {draft.agent === 'model' ? (
+        <>
+          <ModelChoice form={form} models={models} name="model" label="Model" />
+          <Sampling form={form} />
+        </>
+      ) : (
+        <fieldset className="space-y-2">
+          <legend className="text-muted mb-2">
+            A baseline is a fixed agent, not a model. It is labelled so, and takes no rank.
+          </legend>
+          {baselineSchema.options.map((baseline) => (
+            <Checkbox
+              key={baseline}
+              type="radio"
+              name="baseline"
+              label={setupName({ agent: { kind: 'baseline', baseline } })}
+              hint={BASELINE_HINTS[baseline]}
+              checked={draft.baseline === baseline}
+              onChange={() => change({ baseline })}
+            />
+          ))}
+        </fieldset>
+      )}
+      {judge && (
+        <ModelChoice
+          form={form}
+          models={models}
+          name="judge"
+          label="Judge"
+          hint={`The rubric asks for ${judge}; a run with another does not rank.`}
+        />
+      )}
+    </FormCard>
+  );
+}

@@ -1,0 +1,116 @@
+// The form's fields as they are typed, and the request that they come to.
+import type { SavedModel } from '@/lib/core/api/models';
+import type { Environment } from '@/lib/core/api/registry';
+import { DEFAULT_CONCURRENCY, type RunRequestInput, type RunSummary } from '@/lib/core/api/runs';
+import { bandText } from '@/lib/core/band';
+import { samplingSchema, type Endpoint } from '@/lib/core/model';
+import type { Visibility } from '@/lib/core/names';
+import { baselineSchema } from '@/lib/core/setup';
+
+export const SAMPLING_NUMBERS = ['temperature', 'topP', 'maxTokens', 'seed'] as const;
+export const LIMIT_NUMBERS = ['turns', 'seconds', 'tokens', 'commandSeconds'] as const;
+
+export type TextField =
+  | (typeof SAMPLING_NUMBERS)[number]
+  | (typeof LIMIT_NUMBERS)[number]
+  | 'reasoningEffort'
+  | 'split'
+  | 'subset'
+  | 'sample'
+  | 'sampleSeed'
+  | 'model'
+  | 'baseline'
+  | 'judge'
+  | 'trials'
+  | 'band'
+  | 'concurrency'
+  | 'budgetUsd';
+
+/** A field that is missing is empty. */
+export interface Draft extends Partial<Record<TextField, string>> {
+  agent: 'model' | 'baseline';
+  sampled: boolean;
+  adaptive: boolean;
+  visibility: Visibility;
+}
+
+export function judgeOf({ manifest }: Environment): string | undefined {
+  return manifest.scoring.rubric.flatMap((spec) => (spec.type === 'judge' ? [spec.model] : []))[0];
+}
+
+export function newDraft(environment: Environment, models: SavedModel[]): Draft {
+  return {
+    agent: 'model',
+    model: models[0]?.id,
+    baseline: 'reference',
+    judge: models.find(({ model }) => model === judgeOf(environment))?.id,
+    sampled: false,
+    sample: '20',
+    trials: '1',
+    adaptive: false,
+    band: '0.1:0.7',
+    concurrency: String(DEFAULT_CONCURRENCY),
+    visibility: 'public',
+  };
+}
+
+/** Others see only the host of a run's custom endpoint, so a saved model may go on where the run's address ends. */
+function savedAs(endpoint: Endpoint | undefined, models: SavedModel[]): string | undefined {
+  const named = models.filter(({ model }) => model === endpoint?.model);
+  const exact = named.find(({ baseUrl }) => baseUrl === endpoint?.baseUrl);
+  return (exact ?? named.find(({ baseUrl }) => new URL(baseUrl).origin === endpoint?.baseUrl))?.id;
+}
+
+export function repeatedSettings(run: RunSummary, models: SavedModel[]): Partial<Draft> {
+  const { agent, judge, limits } = run.setup;
+  const numbers = Object.entries({ ...(agent.kind === 'model' && agent.sampling), ...limits });
+  return {
+    ...Object.fromEntries(numbers.map(([name, value]) => [name, String(value)])),
+    ...(agent.kind === 'baseline' && { agent: 'baseline', baseline: agent.baseline }),
+    ...(agent.kind === 'model' && { model: savedAs(agent, models) }),
+    ...(run.selection === 'sample' && { sampled: true, sample: String(run.tasks) }),
+    ...(run.adaptive && { adaptive: true, band: bandText(run.adaptive.band) }),
+    judge: savedAs(judge, models),
+    split: run.split,
+    subset: run.subsetId ?? undefined,
+    trials: String(run.adaptive?.maxTrials ?? run.trials),
+    concurrency: String(run.concurrency),
+    budgetUsd: run.budgetUsd?.toString(),
+    visibility: run.visibility,
+  };
+}
+
+/** The draft's split, unless this version has none of that name. */
+export function splitOf(draft: Draft, { splits, defaultSplit }: Environment): string | undefined {
+  return splits.find(({ name }) => name === draft.split)?.name ?? defaultSplit ?? undefined;
+}
+
+/** What is still to be given before the hub can be asked. */
+export function missingFrom(draft: Draft, environment: Environment): string | null {
+  if (draft.agent === 'model' && !draft.model) return 'Choose a model, or a baseline.';
+  if (judgeOf(environment) && !draft.judge) return 'Choose a judge.';
+  return draft.sampled && !draft.sample ? 'Give the size of the sample.' : null;
+}
+
+export function requestOf(draft: Draft, environment: Environment): RunRequestInput {
+  const number = (field: TextField): number | undefined => (draft[field] ? Number(draft[field]) : undefined);
+  const numbers = (fields: readonly TextField[]): object =>
+    Object.fromEntries(fields.map((field) => [field, number(field)]));
+  const judge = judgeOf(environment) && draft.judge ? { model: draft.judge } : undefined;
+  const reasoningEffort = samplingSchema.shape.reasoningEffort.safeParse(draft.reasoningEffort).data;
+  return {
+    environment: environment.ref,
+    ...(draft.subset ? { subset: draft.subset } : { split: splitOf(draft, environment) }),
+    ...(draft.sampled && { sample: number('sample'), sampleSeed: number('sampleSeed') }),
+    ...(draft.agent === 'model'
+      ? { model: draft.model, sampling: { ...numbers(SAMPLING_NUMBERS), reasoningEffort } }
+      : { baseline: baselineSchema.safeParse(draft.baseline).data }),
+    ...((draft.agent === 'model' || judge) && { budgetUsd: number('budgetUsd') }),
+    ...(draft.adaptive && { adaptive: { band: draft.band || undefined } }),
+    judge,
+    trials: number('trials'),
+    limits: numbers(LIMIT_NUMBERS),
+    concurrency: number('concurrency'),
+    visibility: draft.visibility,
+  };
+}

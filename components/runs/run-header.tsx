@@ -1,0 +1,188 @@
+'use client';
+
+import {
+  Ban,
+  ChartColumn,
+  Download,
+  Ellipsis,
+  GitCompare,
+  Globe,
+  Lock,
+  Play,
+  Repeat,
+  RotateCw,
+  Trophy,
+} from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { API_ROOT } from '@/lib/core/api/operation';
+import { cancelRun, updateRun, type RunSummary } from '@/lib/core/api/runs';
+import { parseRef } from '@/lib/core/names';
+import { callApi } from '../api';
+import { environmentHref } from '../environment/links';
+import { boardHref } from '../leaderboard/links';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { DropdownItem, DropdownLabel, DropdownMenu, DropdownSeparator } from '../ui/dropdown-menu';
+import { Notice } from '../ui/notice';
+import { OriginBadge } from '../ui/origin-badge';
+import { PageHeader } from '../ui/page';
+import { hrefWith } from '../ui/query';
+import { Time } from '../ui/time';
+import { useAction } from '../use-action';
+import { RestartDialog } from './restart-dialog';
+import { runSize } from './run-labels';
+import { StatusBadge } from './status-badge';
+
+const EXPORTS = [
+  { table: 'rollouts', format: 'csv', label: 'Rollouts as CSV' },
+  { table: 'rollouts', format: 'jsonl', label: 'Rollouts as JSONL' },
+  { table: 'tasks', format: 'csv', label: 'Tasks as CSV' },
+  { table: 'tasks', format: 'jsonl', label: 'Tasks as JSONL' },
+];
+
+function MoreMenu({ run, onFlip }: { run: RunSummary; onFlip: () => void }): ReactNode {
+  const { id, split, tasksVisible, visibility } = run;
+  return (
+    <DropdownMenu
+      trigger={
+        <Button size="icon" aria-label="More">
+          <Ellipsis />
+        </Button>
+      }
+    >
+      {run.origin !== 'upload' && (
+        <DropdownItem asChild>
+          <Link href={hrefWith('/runs/new', { from: id })}>
+            <Repeat /> Run again
+          </Link>
+        </DropdownItem>
+      )}
+      {tasksVisible && (
+        <DropdownItem asChild>
+          <Link href={environmentHref(parseRef(run.environment), 'tasks', { run: id, split })}>
+            <ChartColumn /> Difficulty bands
+          </Link>
+        </DropdownItem>
+      )}
+      {run.manageable && (
+        <DropdownItem onSelect={onFlip}>
+          {visibility === 'public' ? <Lock /> : <Globe />} Make {visibility === 'public' ? 'private' : 'public'}
+        </DropdownItem>
+      )}
+      {tasksVisible && (
+        <>
+          <DropdownSeparator />
+          <DropdownLabel>Export</DropdownLabel>
+          {EXPORTS.map(({ label, ...query }) => (
+            <DropdownItem key={label} asChild>
+              <a href={hrefWith(`${API_ROOT}/runs/${id}/export`, query)} download>
+                <Download /> {label}
+              </a>
+            </DropdownItem>
+          ))}
+        </>
+      )}
+    </DropdownMenu>
+  );
+}
+
+export function RunHeader({ run }: { run: RunSummary }): ReactNode {
+  const { id, status, rollouts } = run;
+  const params = { id };
+  const cancel = useAction(() => callApi(cancelRun, { params }));
+  const flip = useAction(() =>
+    callApi(updateRun, { params, body: { visibility: run.visibility === 'public' ? 'private' : 'public' } }),
+  );
+  const controls = run.manageable && run.origin !== 'upload';
+  const error = cancel.error ?? flip.error;
+
+  const actions = (
+    <>
+      {controls && (status === 'paused' || status === 'cancelled') && (
+        <RestartDialog
+          run={run}
+          kind="resume"
+          trigger={
+            <Button variant="primary">
+              <Play /> Resume
+            </Button>
+          }
+        />
+      )}
+      {controls && rollouts.errored > 0 && (
+        <RestartDialog
+          run={run}
+          kind="retry"
+          trigger={
+            <Button>
+              <RotateCw /> Retry errors
+            </Button>
+          }
+        />
+      )}
+      {controls && (status === 'running' || status === 'paused') && (
+        <Button
+          variant="danger"
+          title="Its results are kept, and it can be resumed"
+          pending={cancel.pending}
+          onClick={() => cancel.run()}
+        >
+          <Ban /> Cancel run
+        </Button>
+      )}
+      <Button asChild>
+        <Link href={boardHref(run.environment, run.split)} prefetch={false}>
+          <Trophy /> Leaderboard
+        </Link>
+      </Button>
+      {run.tasksVisible && (
+        <Button asChild>
+          <Link href={hrefWith('/compare', { a: id })} prefetch={false}>
+            <GitCompare /> Compare
+          </Link>
+        </Button>
+      )}
+      {(run.origin !== 'upload' || run.tasksVisible || run.manageable) && (
+        <MoreMenu run={run} onFlip={() => void flip.run()} />
+      )}
+    </>
+  );
+
+  return (
+    <>
+      <PageHeader
+        breadcrumbs={[
+          { href: '/runs', label: 'Runs' },
+          { href: environmentHref(parseRef(run.environment)), label: run.environment },
+        ]}
+        title={<bdi className={run.origin === 'baseline' ? 'pr-0.5 italic' : undefined}>{run.model}</bdi>}
+        badges={
+          <>
+            <OriginBadge origin={run.origin} />
+            <span role="status" aria-label="Status" className="flex">
+              <StatusBadge run={run} />
+            </span>
+            {run.visibility === 'private' && (
+              <Badge tone="outline">
+                <Lock /> Private
+              </Badge>
+            )}
+          </>
+        }
+        description={
+          <>
+            {runSize(run)} of {run.selection !== 'all' && `a ${run.selection} of `}the split {run.split}.{' '}
+            {run.origin === 'upload' ? 'Uploaded' : 'Started'} <Time value={run.createdAt} className="normal-nums" /> by{' '}
+            <Link href={hrefWith('/runs', { owner: run.owner })} prefetch={false} className="link">
+              {run.owner}
+            </Link>
+            .
+          </>
+        }
+        actions={actions}
+      />
+      {error && <Notice tone="fail">{error}</Notice>}
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+// A run's settings in words.
+import type { RunSummary } from '@/lib/core/api/runs';
+import type { Band } from '@/lib/core/band';
+import { plural } from '@/lib/core/format';
+import type { Limits } from '@/lib/core/manifest';
+import type { Sampling } from '@/lib/core/model';
+
+export const SAMPLING_LABELS: Record<keyof Sampling, string> = {
+  temperature: 'Temperature',
+  topP: 'Top-p',
+  maxTokens: 'Max tokens',
+  reasoningEffort: 'Reasoning effort',
+  seed: 'Seed',
+};
+
+export const LIMIT_LABELS: Record<keyof Limits, string> = {
+  turns: 'Turn limit',
+  seconds: 'Time limit (s)',
+  tokens: 'Token limit',
+  commandSeconds: 'Command limit (s)',
+};
+
+export function bandLabel({ low, high, inclusive }: Band): string {
+  const [from, to] = [low, high].map((bound) => Number((bound * 100).toFixed(4)));
+  return inclusive ? `${from}–${to}%` : `above ${from}% and below ${to}%`;
+}
+
+/** "66 tasks × 8 trials" */
+export function runSize({ tasks, trials, adaptive }: RunSummary): string {
+  return `${plural(tasks, 'task')} × ${adaptive ? `up to ${plural(adaptive.maxTrials, 'trial')}` : plural(trials, 'trial')}`;
+}
+
+/** Why it is not a whole, standard run, where it is not. */
+export function runTags({ selection, adaptive, standard }: RunSummary): string[] {
+  return [selection !== 'all' && selection, adaptive !== null && 'adaptive', !standard && 'non-standard'].filter(
+    (tag) => tag !== false,
+  );
+}

@@ -1,0 +1,43 @@
+// What a reader has to know before trusting a run's figures, or waiting for them.
+import type { ReactNode } from 'react';
+import type { RunSummary } from '@/lib/core/api/runs';
+import { formatPercent, plural } from '@/lib/core/format';
+import { PAUSES } from '@/lib/core/run-text';
+import { Notice } from '../ui/notice';
+
+const BASELINES = {
+  reference: "It replies with each task's reference answer, so anything below 100% points to a fault in the scoring.",
+  nothing: 'It replies with nothing, so anything above 0% is reward that an agent gets for free.',
+};
+
+export function RunNotices({ run }: { run: RunSummary }): ReactNode {
+  const { pause, upload, rollouts, setup } = run;
+  return (
+    <>
+      {pause && (
+        <Notice tone="warning" title={`Paused. ${PAUSES[pause.reason].title}.`}>
+          <p>{pause.message}</p>
+          {run.manageable && <p>{PAUSES[pause.reason].fix}</p>}
+        </Notice>
+      )}
+      {run.status === 'cancelled' && (
+        <Notice>
+          It was cancelled with {plural(rollouts.total - rollouts.scored - rollouts.errored, 'rollout')} unfinished. The
+          figures cover what was scored.
+        </Notice>
+      )}
+      {setup.agent.kind === 'baseline' && (
+        <Notice>This is a baseline, not a model. {BASELINES[setup.agent.baseline]}</Notice>
+      )}
+      {upload?.disagrees && (
+        <Notice tone="warning" title="The file claims another score">
+          It claims {formatPercent(upload.claimed)}, but its rows come to {formatPercent(run.passRate)}. Every figure
+          here is recomputed from the rows.
+        </Notice>
+      )}
+      {run.origin === 'upload' && (
+        <Notice>These results were made elsewhere and uploaded. This hub neither ran the model nor graded it.</Notice>
+      )}
+    </>
+  );
+}

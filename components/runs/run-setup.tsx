@@ -1,0 +1,101 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { RunSummary } from '@/lib/core/api/runs';
+import { formatPercent } from '@/lib/core/format';
+import { modelHref } from '../leaderboard/links';
+import { Card, CardBody, CardHeader } from '../ui/card';
+import { CopyButton } from '../ui/copy';
+import { hrefWith } from '../ui/query';
+import { Fact, Facts } from '../ui/stat';
+import { Time } from '../ui/time';
+import { bandLabel, LIMIT_LABELS, SAMPLING_LABELS } from './run-labels';
+
+const PROTOCOLS = { openai: 'OpenAI-compatible', anthropic: 'Anthropic' };
+
+function Settings({ values, labels }: { values: object; labels: Record<string, string> }): ReactNode {
+  return Object.entries(values).map(([name, value]) => (
+    <Fact key={name} label={labels[name] ?? name}>
+      {String(value)}
+    </Fact>
+  ));
+}
+
+function duration({ createdAt }: RunSummary, finishedAt: string): string {
+  const seconds = Math.max(1, Math.round((Date.parse(finishedAt) - Date.parse(createdAt)) / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+function whyUnranked({ origin, selection, adaptive, standard, rollouts, status }: RunSummary): string | null {
+  if (origin === 'baseline') return 'A baseline takes no rank.';
+  if (adaptive) return 'Adaptive profiling never ranks.';
+  if (selection !== 'all') return `A ${selection} does not rank; only the whole split does.`;
+  if (!standard) return "It does not rank, since its limits or its judge are not the version's own.";
+  if (rollouts.scored < rollouts.total && status !== 'running')
+    return 'It does not rank until every rollout is scored.';
+  return origin === 'upload' ? 'An upload ranks only among uploads.' : null;
+}
+
+export function RunSetup({ run }: { run: RunSummary }): ReactNode {
+  const { agent, judge, limits } = run.setup;
+  const { upload, finishedAt } = run;
+  const unranked = whyUnranked(run);
+  return (
+    <Card role="region" aria-label="Setup">
+      <CardHeader title="Setup" actions={<CopyButton text={run.id} label="Copy the run's id" />} />
+      <CardBody>
+        <Facts className="text-[13px]">
+          {agent.kind === 'baseline' ? (
+            <Fact label="Baseline">{run.model}</Fact>
+          ) : (
+            <Fact label="Model">
+              <Link href={modelHref(run.model)} prefetch={false} className="link">
+                <bdi>{run.model}</bdi>
+              </Link>
+            </Fact>
+          )}
+          {agent.kind === 'model' && (
+            <>
+              <Fact label="Endpoint">{agent.baseUrl}</Fact>
+              <Fact label="Protocol">{PROTOCOLS[agent.provider]}</Fact>
+              {Object.keys(agent.sampling).length === 0 && <Fact label="Sampling">Provider&apos;s default</Fact>}
+              <Settings values={agent.sampling} labels={SAMPLING_LABELS} />
+            </>
+          )}
+          {judge && <Fact label="Judge">{`${judge.model} at ${judge.baseUrl}`}</Fact>}
+          {agent.kind !== 'upload' && !limits && <Fact label="Limits">The version&apos;s own</Fact>}
+          <Settings values={limits ?? {}} labels={LIMIT_LABELS} />
+          {run.adaptive && <Fact label="Adaptive band">{bandLabel(run.adaptive.band)}</Fact>}
+          {upload && (
+            <>
+              <Fact label="File">{upload.fileName}</Fact>
+              <Fact label="Format">{upload.format}</Fact>
+              {upload.claimed !== null && <Fact label="Claimed score">{formatPercent(upload.claimed)}</Fact>}
+            </>
+          )}
+          {agent.kind !== 'upload' && <Fact label="Concurrency">{run.concurrency}</Fact>}
+          {agent.kind !== 'upload' && finishedAt && (
+            <Fact label="Ended">
+              <Time value={finishedAt} className="normal-nums" />, after {duration(run, finishedAt)}
+            </Fact>
+          )}
+          <Fact label="Visibility">{run.visibility === 'public' ? 'Public' : 'Private'}</Fact>
+          <Fact label="Run">
+            <span className="font-mono text-xs">{run.id}</span>
+          </Fact>
+          <Fact label="Setup">
+            <Link
+              href={hrefWith('/runs', { setup: run.setupHash })}
+              prefetch={false}
+              title="All runs of this setup"
+              className="link font-mono text-xs"
+            >
+              {run.setupHash.slice(0, 8)}
+            </Link>
+          </Fact>
+        </Facts>
+      </CardBody>
+      {unranked && <p className="text-muted border-t px-4 py-2.5 text-xs">{unranked}</p>}
+    </Card>
+  );
+}

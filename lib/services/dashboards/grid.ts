@@ -1,0 +1,138 @@
+// The task × trial grid: a row a task and a letter a rollout, filtered and sorted in the database.
+import {
+  CLASSES,
+  NO_TRIAL,
+  rolloutClassSchema,
+  type Family,
+  type Grid,
+  type GridFilter,
+  type GridSort,
+  type OutcomeFilter,
+} from '@/lib/core/api/dashboards';
+import type { Caller } from '@/lib/core/caller';
+import { storableText } from '@/lib/core/text';
+import { db, Prisma } from '@/lib/infra/db';
+import { badCursor } from '../registry/cursor';
+import { findRunWithTasks, type FoundRun } from '../runs/find';
+import { BRITTLE_FIRST, CLASS, ERROR_KEY, scoresOf, SOLVED_WHEN, TALLY, withTasks } from './fragments';
+
+const FAILURES: Family[] = ['reasoning', 'friction', 'other'];
+
+const LETTER = Prisma.sql`CASE
+  WHEN r.status = 'scored' THEN CASE WHEN r.passed THEN 'P' WHEN r.reward > 0 THEN 'H' ELSE 'F' END
+  WHEN r.status = 'errored' THEN 'E' WHEN r.status = 'running' THEN 'R' ELSE 'W' END`;
+
+const RATE = Prisma.sql`passed::float8 / nullif(scored, 0)`;
+const MEAN_REWARD = Prisma.sql`"rewardSum" / nullif(scored, 0)`;
+
+const ORDERS: Record<GridSort, Prisma.Sql> = {
+  position: Prisma.sql`tally.position`,
+  hardest: Prisma.sql`${RATE}, ${MEAN_REWARD}`,
+  easiest: Prisma.sql`${RATE} DESC NULLS LAST, ${MEAN_REWARD} DESC`,
+  brittle: BRITTLE_FIRST,
+  errors: Prisma.sql`errored DESC`,
+};
+
+function all(conditions: (Prisma.Sql | false)[]): Prisma.Sql {
+  return Prisma.join([Prisma.sql`TRUE`, ...conditions.filter((condition) => condition !== false)], ' AND ');
+}
+
+function classesOf(outcome: OutcomeFilter): string[] {
+  return rolloutClassSchema.options.filter((name) => {
+    const { family } = CLASSES[name];
+    return outcome === 'failed' ? FAILURES.includes(family) : outcome === name || outcome === family;
+  });
+}
+
+function rolloutMatches(run: FoundRun, { outcome, min, max, part, errorLike }: GridFilter): Prisma.Sql {
+  const inRange = (value: Prisma.Sql): Prisma.Sql =>
+    all([
+      min !== undefined && Prisma.sql`${value} >= ${String(min)}::float8`,
+      max !== undefined && Prisma.sql`${value} <= ${String(max)}::float8`,
+    ]);
+  return all([
+    outcome !== undefined && Prisma.sql`${CLASS} = ANY(${classesOf(outcome)}::text[])`,
+    part === undefined
+      ? inRange(Prisma.sql`r.reward`)
+      : Prisma.sql`r.id IN (SELECT g."rolloutId" FROM ${scoresOf(run)}
+          WHERE s.name = ${storableText(part)} AND ${inRange(Prisma.sql`s.value`)})`,
+    errorLike !== undefined &&
+      Prisma.sql`r.status = 'errored' AND ${ERROR_KEY} IN (SELECT ${ERROR_KEY} FROM "Rollout" r
+        WHERE r."runId" = ${run.id} AND r.id = ANY(${storableText(errorLike).split(',')}::text[]))`,
+  ]);
+}
+
+function taskMatches({ solved, column, value, task, q }: GridFilter): Prisma.Sql {
+  const holds = (text: Prisma.Sql): Prisma.Sql =>
+    Prisma.sql`strpos(lower(${text}), lower(${storableText(q ?? '')})) > 0`;
+  const wanted = value === undefined ? null : storableText(value);
+  return all([
+    solved !== undefined && SOLVED_WHEN[solved],
+    column !== undefined && Prisma.sql`t.facets ->> ${storableText(column)}::text IS NOT DISTINCT FROM ${wanted}::text`,
+    task !== undefined && Prisma.sql`v.key = ${storableText(task)}`,
+    q !== undefined && Prisma.sql`(${holds(Prisma.sql`v.key`)} OR ${holds(Prisma.sql`t.preview`)})`,
+  ]);
+}
+
+/** From "F2P1P4" to "PF.P". Placing the letters here spares the database a sort of every rollout. */
+function inTrialOrder(numbered: string): string {
+  const letters: (string | undefined)[] = [];
+  for (const cell of numbered.match(/\D\d+/g) ?? []) letters[Number(cell.slice(1)) - 1] = cell.charAt(0);
+  return Array.from(letters, (letter) => letter ?? NO_TRIAL).join('');
+}
+
+interface GridRow {
+  position: number;
+  key: string;
+  cells: string;
+  total: number;
+  matches: number;
+  trials: number;
+}
+
+export async function getGrid(caller: Caller, id: string, filter: GridFilter & { limit?: number } = {}): Promise<Grid> {
+  const { sort = 'position', cursor = '0', limit = 1000 } = filter;
+  const run = await findRunWithTasks(caller, id);
+  if (!/^\d{1,9}$/.test(cursor)) throw badCursor();
+  const offset = Number(cursor);
+  // OFFSET 0 keeps the planner from working out `hit` once for each use of it.
+  const rows = await db().$queryRaw<GridRow[]>`
+    SELECT tally.position, v.key, cells,
+      (count(*) OVER ())::int AS total, (sum(hits) OVER ())::int AS matches, max(last) OVER () AS trials
+    FROM (
+      SELECT position, ${TALLY}, max(trial) AS last, count(*) FILTER (WHERE hit) AS hits,
+        count(*) FILTER (WHERE letter = 'E') AS errored,
+        string_agg(CASE WHEN hit THEN letter ELSE lower(letter COLLATE "C") END || trial, '') AS cells
+      FROM (
+        SELECT position, trial, reward, passed, ${LETTER} AS letter, ${rolloutMatches(run, filter)} AS hit
+        FROM "Rollout" r WHERE r."runId" = ${run.id} OFFSET 0) r
+      GROUP BY position) tally
+    ${withTasks(run)}
+    WHERE hits > 0 AND ${taskMatches(filter)}
+    ORDER BY ${ORDERS[sort]}, tally.position LIMIT ${limit} OFFSET ${offset}`;
+  if (rows.length === 0 && offset > 0) throw badCursor();
+
+  const { total = 0, matches = 0, trials = 0 } = rows[0] ?? {};
+  return {
+    total,
+    matches,
+    offset,
+    trials,
+    tasks: rows.map(({ position, key, cells }) => [position, key, inTrialOrder(cells)]),
+    nextCursor: offset + rows.length < total ? String(offset + rows.length) : null,
+  };
+}
+
+/** Prompts would outweigh the grid ten times over, so a page asks only for those that it shows. */
+export async function getPreviews(
+  caller: Caller,
+  id: string,
+  positions: number[],
+): Promise<{ previews: Record<string, string> }> {
+  const { versionId, split } = await findRunWithTasks(caller, id);
+  const rows = await db().versionTask.findMany({
+    where: { versionId, split, position: { in: positions } },
+    select: { position: true, task: { select: { preview: true } } },
+  });
+  return { previews: Object.fromEntries(rows.map(({ position, task }) => [position, task.preview])) };
+}
