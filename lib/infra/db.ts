@@ -11,21 +11,25 @@ export type * as Row from './generated/client';
 /** The client, or a transaction of it. */
 export type Db = Prisma.TransactionClient;
 
-const pool = shared('db-pool', () => {
-  // Prisma's adapter reads timestamps as UTC whatever the server's own zone is.
+const adapter = shared('db-adapter', () => {
+  // The adapter reads timestamps as UTC whatever the server's own zone is.
   const options = '-c timezone=UTC -c jit=off -c random_page_cost=1.1';
-  return new pg.Pool({ connectionString: config().DATABASE_URL, max: 10, options, connectionTimeoutMillis: 60_000 }).on(
-    'error',
-    (error) => log().warn({ err: error }, 'An idle database connection failed'),
-  );
+  const pool = new pg.Pool({
+    connectionString: config().DATABASE_URL,
+    max: 10,
+    options,
+    connectionTimeoutMillis: 60_000,
+  });
+  pool.on('error', (error) => log().warn({ err: error }, 'An idle database connection failed'));
+  return new PrismaPg(pool, { disposeExternalPool: true });
 });
 
-// Only the pool is shared between Next's bundles: a client does not recognise another bundle's Prisma.sql.
+// Next's bundles share the adapter and its pool but not the client, which would not recognise another's Prisma.sql.
 let client: PrismaClient | undefined;
 
 export function db(): PrismaClient {
   return (client ??= new PrismaClient({
-    adapter: new PrismaPg(pool(), { disposeExternalPool: true }),
+    adapter: adapter(),
     transactionOptions: { maxWait: 60_000, timeout: 300_000 },
   }));
 }

@@ -13,7 +13,7 @@ export interface Prior {
 }
 
 /** How far, in natural logarithms, the parameters are expected to lie from 1. It steadies a fit to few tasks. */
-const LOG_SPREAD = 1.5;
+const LOG_SPREAD = 1;
 const FINEST_STEP = 0.005;
 const MOVES = [-1, 0, 1].flatMap((x) => [-1, 0, 1].map((y) => [x, y] as const));
 

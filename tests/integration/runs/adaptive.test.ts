@@ -11,13 +11,14 @@ const { launch } = useLauncher();
 it('spends further trials only on tasks near an edge of the band, and none on an outage', async () => {
   const calls = new Map<string, number>();
   let outage = true;
-  // Tasks 0 to 4 pass three times in four, which is close to the band's upper edge. The others always pass.
+  // Tasks 0 to 4 pass three times in four, which is close to the band's upper edge. Of the others, the even ones never pass.
   const run = await launch(
     (call) => {
       const task = Number(solveSum(call)) / 2;
       if (task === 0 && outage) return { status: 500, body: {} };
       calls.set(call.prompt, (calls.get(call.prompt) ?? 0) + 1);
-      return task < 5 && calls.get(call.prompt)! % 4 === 2 ? '-1' : solveSum(call);
+      const fails = task < 5 ? calls.get(call.prompt)! % 4 === 2 : task % 2 === 0;
+      return fails ? '-1' : solveSum(call);
     },
     { adaptive: { band: '0.1:0.7' } },
     sums({}, manySums(20)),

@@ -40,18 +40,24 @@ function simulate([alpha, beta], seed, count = 1000) {
 }
 
 describe('adaptive profiling', () => {
-  it('places tasks within a point of 16 trials for all, with 35% fewer rollouts on average', () => {
-    const pools = POOLS.map((pool) => {
-      const runs = Array.from({ length: 10 }, (_, seed) => simulate(pool, seed));
-      const [trials, adaptive, raw, fitted] = ['trials', 'adaptive', 'raw', 'fitted'].map((key) =>
-        mean(runs.map((run) => run[key])),
-      );
-      return { pool, trials, adaptive, raw, fitted };
-    });
-    console.table(pools);
-    for (const { adaptive, raw, fitted } of pools) expect(adaptive).toBeGreaterThan(Math.max(raw, fitted) - 0.01);
-    expect(mean(pools.map(({ trials }) => trials))).toBeLessThan(16 * 0.65);
-  });
+  it.each([
+    [1000, 10],
+    [100, 30],
+  ])(
+    'places %i tasks within a point of 16 trials for all, with 35 in 100 fewer rollouts on average',
+    (count, seeds) => {
+      const pools = POOLS.map((pool) => {
+        const runs = Array.from({ length: seeds }, (_, seed) => simulate(pool, seed, count));
+        const [trials, adaptive, raw, fitted] = ['trials', 'adaptive', 'raw', 'fitted'].map((key) =>
+          mean(runs.map((run) => run[key])),
+        );
+        return { pool, trials, adaptive, raw, fitted };
+      });
+      console.table(pools);
+      for (const { adaptive, raw, fitted } of pools) expect(adaptive).toBeGreaterThan(Math.max(raw, fitted) - 0.01);
+      expect(mean(pools.map(({ trials }) => trials))).toBeLessThan(16 * 0.65);
+    },
+  );
 
   it('gives some tasks more than 16 trials, and none more than the most allowed', () => {
     const most = Math.max(...simulate([1, 5], 1).tasks.map(({ scored }) => scored));
