@@ -58,7 +58,9 @@ function StandingRows({ standing }: { standing: Standing }): ReactNode {
         {board}
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <SetupOrigin setup={entry} />
-          <SetupTags tags={entry.differences} />
+          <SetupTags
+            tags={[...new Set([...Object.entries(entry.settings).map((pair) => pair.join(' ')), ...entry.differences])]}
+          />
         </div>
       </Td>
       <Td numeric>

@@ -67,6 +67,8 @@ function rowOf(
   const average = missing.length === 0 ? averageRates([...byColumn.values()]) : null;
   return {
     ...setup,
+    // One unverified judge is enough to lose the label.
+    source: [...byColumn.values()].some(({ source }) => source === 'custom') ? 'custom' : setup.source,
     agentHash,
     cells: columns.map((_, column) => {
       const entry = byColumn.get(column);

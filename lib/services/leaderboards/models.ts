@@ -3,14 +3,13 @@ import { sourceSchema, type BoardModel, type Source, type Standing } from '@/lib
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { formatRef } from '@/lib/core/names';
-import { setupSchema } from '@/lib/core/setup';
+import { originOf, setupSchema } from '@/lib/core/setup';
 import { storableText } from '@/lib/core/text';
 import { db, type Prisma } from '@/lib/infra/db';
 import { verifiedEndpoints } from '../models/endpoints';
 import { runsOnBoards } from './eligibility';
 import { pageOf, type PageQuery } from './paging';
 import { rankBoard } from './ranking';
-import { sourceOf } from './setups';
 import { splitOf } from './splits';
 
 function modelRuns(caller: Caller): Prisma.RunWhereInput {
@@ -42,7 +41,7 @@ export async function listModelsOnBoards(
   for (const { model, versionId, setup, _count, _max } of groups) {
     if (!model.toLowerCase().includes(wanted)) continue;
     const tally = found.get(model) ?? { sources: new Set(), environments: new Set(), runs: 0, last: 0 };
-    tally.sources.add(sourceOf(setupSchema.parse(setup).agent, verified));
+    tally.sources.add(originOf(setupSchema.parse(setup), verified));
     tally.environments.add(environmentOf.get(versionId) ?? versionId);
     tally.runs += _count;
     tally.last = Math.max(tally.last, _max.createdAt?.getTime() ?? 0);

@@ -72,7 +72,6 @@ export async function rankBoard(caller: Caller, board: BoardKey): Promise<Rankin
     else if (run.reasons.some((reason) => UNFINISHED.includes(reason))) setup.incompleteRuns++;
   }
 
-  const everySetup = [...setups.values()].map(({ newest }) => describeSetup(newest, verified));
   const field = async (origin: Row.RunOrigin): Promise<Entry[]> => {
     const members = [...setups.values()].filter(({ newest, ranked }) => newest.origin === origin && ranked.length > 0);
     const pools = members.map(({ ranked }) => ranked);
@@ -82,7 +81,7 @@ export async function rankBoard(caller: Caller, board: BoardKey): Promise<Rankin
       const entry = await entryOf(board, setup, verified);
       if (entry) entries.push({ ...entry, rank: ranks[index] ?? null });
     }
-    return withDifferences(origin === 'baseline' ? entries : withFrontier(entries), everySetup).sort(byScore);
+    return withDifferences(origin === 'baseline' ? entries : withFrontier(entries)).sort(byScore);
   };
   const [entries, uploads, baselines] = await Promise.all([field('hosted'), field('upload'), field('baseline')]);
   return { entries, uploads, baselines, runs, verified };

@@ -1,25 +1,10 @@
 // How a board describes a setup. Of an endpoint it shows the host alone, since a path or a query can hold a secret.
-import type { BoardSetup, Source } from '@/lib/core/api/leaderboards';
+import type { BoardSetup } from '@/lib/core/api/leaderboards';
 import type { Endpoint } from '@/lib/core/model';
-import type { Agent, Setup } from '@/lib/core/setup';
-
-const SETTING_NAMES: Record<string, string> = {
-  topP: 'top-p',
-  maxTokens: 'max tokens',
-  reasoningEffort: 'reasoning effort',
-  turns: 'turn limit',
-  seconds: 'time limit (s)',
-  tokens: 'token limit',
-  commandSeconds: 'command limit (s)',
-};
+import { originOf, SETTING_NAMES, type Setup } from '@/lib/core/setup';
 
 function hostOf({ baseUrl }: Endpoint): string {
   return URL.canParse(baseUrl) ? new URL(baseUrl).host : 'unknown host';
-}
-
-export function sourceOf(agent: Agent, verified: ReadonlySet<string>): Source {
-  if (agent.kind !== 'model') return agent.kind;
-  return verified.has(agent.baseUrl) ? 'verified' : 'custom';
 }
 
 /** Without its differences, which depend on its neighbours: see `withDifferences`. */
@@ -38,7 +23,7 @@ export function describeSetup(
   return {
     setupHash,
     model,
-    source: sourceOf(agent, verified),
+    source: originOf(setup, verified),
     host: agent.kind === 'model' ? hostOf(agent) : null,
     uploader: agent.kind === 'upload' ? agent.uploader : null,
     settings: Object.fromEntries(Object.entries(values).map(([key, value]) => [SETTING_NAMES[key] ?? key, `${value}`])),

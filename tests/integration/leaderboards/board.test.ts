@@ -185,7 +185,7 @@ describe('origins', () => {
     await boardRun(ada, ref, hosted('m', { sampling: { maxTokens: 9, seed: 5 } }), passing(3, 4));
     await boardRun(ada, ref, hosted('twin', { baseUrl: 'https://gpu.example:8443/secret-a' }), passing(2, 4));
     await boardRun(ada, ref, hosted('twin', { baseUrl: 'https://gpu.example:8443/secret-b' }), passing(1, 4));
-    await boardRun(ada, ref, { ...hosted('judged'), judge }, passing(1, 4), { standard: false });
+    await boardRun(ada, ref, { ...hosted('m'), judge }, passing(1, 4), { standard: false });
 
     const reply = await board(ref);
     expect(reply.entries).toMatchObject([
@@ -195,7 +195,7 @@ describe('origins', () => {
       { host: 'gpu.example:8443' },
     ]);
     expect(reply.entries[2]?.differences).not.toEqual(reply.entries[3]?.differences);
-    expect(reply.unranked[0]?.settings).toEqual({ judge: 'j at judge.example' });
+    expect(reply.unranked[0]?.differences).toContain('judge j at judge.example');
     expect(JSON.stringify(reply)).not.toContain('secret');
   });
 });
