@@ -71,7 +71,7 @@ export default async function PublishPage(): Promise<ReactNode> {
           ))}
           <p>
             The{' '}
-            <Link href="/docs" className="link">
+            <Link href="/docs/environments" className="link">
               docs
             </Link>{' '}
             cover the other scorers, scoring scripts, tools and hidden splits.

@@ -22,7 +22,7 @@ interface PartProps {
 /** One labelled text of a task, cut at `limit` characters with a note that says so. */
 export function TaskPart({ label, text, limit, className }: PartProps): ReactNode {
   return (
-    <div className={cn('grid gap-x-4 gap-y-1 px-4 py-3 sm:grid-cols-[5.5rem_minmax(0,1fr)]', className)}>
+    <div className={cn('grid gap-x-4 gap-y-1 px-4 py-3 sm:grid-cols-[6.5rem_minmax(0,1fr)]', className)}>
       <dt className="text-muted font-sans text-xs/6 font-medium wrap-anywhere">{label}</dt>
       <dd className="min-w-0">
         <div className={cn('user-text', HOLDS_CODE.test(text) && 'font-mono text-[13px]', 'leading-6')}>

@@ -26,7 +26,7 @@ export async function orFirstPage<Value>(promise: Promise<Value>, firstPage: str
   }
 }
 
-/** The text of a catch-all parameter, whose segments Next hands to pages still percent-encoded. */
+/** The text of a page's catch-all parameter. Not for generateMetadata: Next hands that the segments decoded already. */
 export function readSegments(segments: string[] = []): string {
   return segments.map(decodeURIComponent).join('/');
 }

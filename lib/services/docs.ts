@@ -8,7 +8,7 @@ export interface Doc {
   /** Its path under docs/, without ".md". */
   slug: string;
   title: string;
-  /** What the README's table says of it, or else its first sentence. */
+  /** What the README's table says of it, or else its headings. */
   summary: string;
   markdown: string;
 }
@@ -32,10 +32,8 @@ function plainText(markdown: string): string {
     .trim();
 }
 
-function firstSentence(markdown: string): string {
-  const blocks = markdown.replace(/^```[^]*?^```/gm, '').split(/\n\s*\n/);
-  const paragraph = plainText(blocks.find((block) => /^[\w`[*]/.test(block.trim())) ?? '');
-  return /^.*?[.:](?= [A-Z]|$)/.exec(paragraph)?.[0].replace(/:$/, '.') ?? paragraph;
+function headings(markdown: string): string {
+  return [...markdown.matchAll(/^## (.+)/gm)].map(([, heading = '']) => plainText(heading)).join(' · ');
 }
 
 /** In the order of the README's table of pages; those that it leaves out follow by name. */
@@ -52,7 +50,7 @@ export async function listDocs(): Promise<Doc[]> {
     [...slugs].map(async (slug) => {
       const markdown = await readFile(inRoot('docs', `${slug}.md`), 'utf8');
       const title = plainText(/^# (.+)/m.exec(markdown)?.[1] ?? slug);
-      return { slug, title, summary: summaries.get(slug) ?? firstSentence(markdown), markdown };
+      return { slug, title, summary: summaries.get(slug) ?? headings(markdown), markdown };
     }),
   );
 }

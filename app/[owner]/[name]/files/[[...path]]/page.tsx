@@ -17,7 +17,7 @@ import { loadTab, type TabProps } from '../../load';
 type Props = TabProps<{ path?: string[] }>;
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: readSegments((await params).path) || 'Files' };
+  return { title: (await params).path?.join('/') ?? 'Files' };
 }
 
 export default async function FilesPage(props: Props): Promise<ReactNode> {

@@ -24,12 +24,9 @@ type Props = TabProps<{ id: string[] }>;
 
 const CHARACTERS = 100_000;
 
-async function taskId({ params, searchParams }: Props): Promise<string> {
-  return (await readQuery(searchParams)).id ?? readSegments((await params).id);
-}
-
-export async function generateMetadata(props: Props): Promise<Metadata> {
-  return { title: `Task ${excerpt(await taskId(props), 80)}` };
+export async function generateMetadata({ params, searchParams }: Props): Promise<Metadata> {
+  const id = (await readQuery(searchParams)).id ?? (await params).id.join('/');
+  return { title: `Task ${excerpt(id, 80)}` };
 }
 
 function Step({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
@@ -46,7 +43,8 @@ export default async function TaskPage(props: Props): Promise<ReactNode> {
   const asked = splitNamed(query.split ?? environment.defaultSplit);
   if (asked.hidden && !environment.maintainer) return <HiddenSplit split={asked} />;
 
-  const task = await orNotFound(getTask(caller, ref, { id: await taskId(props), split: query.split }));
+  const id = query.id ?? readSegments((await props.params).id);
+  const task = await orNotFound(getTask(caller, ref, { id, split: query.split }));
   const split = splitNamed(task.split);
   const positions = [task.position - 1, task.position + 1];
   const { tasks: neighbours } = await listTasks(caller, ref, { split: split.name, positions });
