@@ -26,7 +26,10 @@ export async function peek(bytes: Bytes, size: number): Promise<{ head: Buffer; 
 
 export async function* gunzipped(bytes: Bytes): AsyncGenerator<Uint8Array> {
   const { head, all } = await peek(bytes, 2);
-  if (head.toString('hex', 0, 2) !== '1f8b') return yield* all;
+  if (head.toString('hex', 0, 2) !== '1f8b') {
+    yield* all;
+    return;
+  }
   const gunzip = createGunzip({ chunkSize: 64 * 1024 });
   // The pipeline hands any error to `gunzip`, whose iterator throws it.
   pipeline(Readable.from(all, { objectMode: false }), gunzip, () => {});

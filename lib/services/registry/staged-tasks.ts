@@ -1,5 +1,5 @@
-// Tasks go in batches to a temporary table, and from there to the real ones in two statements. So memory holds one
-// batch, a bad last row undoes everything, and two pushes that share tasks take their locks in the same order.
+// Tasks go in batches to a temporary table, and from there to the real ones in two statements. So memory holds two
+// batches, a bad last row undoes everything, and two pushes that share tasks take their locks in the same order.
 import { jsonText } from '@/lib/core/json';
 import { promptText, type Task } from '@/lib/core/task';
 import { excerpt, storableText } from '@/lib/core/text';
@@ -8,7 +8,8 @@ import { storedContent } from '@/lib/formats/dataset/task';
 import { isValues } from '@/lib/formats/tables/json-rows';
 import type { Db } from '@/lib/infra/db';
 
-const BATCH_CHARACTERS = 1_000_000;
+/** Small, because Prisma keeps the parameters of its last few dozen queries for its debug log. */
+const BATCH_CHARACTERS = 100_000;
 const PREVIEW_CHARACTERS = 200;
 const FACET_CHARACTERS = 100;
 const MAX_FACETS = 50;
@@ -52,11 +53,19 @@ export async function stageTasks(tx: Db): Promise<StagedTasks> {
     ) ON COMMIT DROP`;
   let batch: string[] = [];
   let size = 0;
+  let writing = Promise.resolve();
+
+  async function write(rows: string): Promise<void> {
+    await tx.$executeRaw`INSERT INTO staged_task SELECT * FROM json_populate_recordset(NULL::staged_task, ${rows}::text::json)`;
+  }
 
   async function flush(): Promise<void> {
     const rows = `[${batch.join(',')}]`;
     [batch, size] = [[], 0];
-    await tx.$executeRaw`INSERT INTO staged_task SELECT * FROM json_populate_recordset(NULL::staged_task, ${rows}::text::json)`;
+    // The next batch is read while this one is written. A failure surfaces at the next wait, if reading gets that far.
+    await writing;
+    writing = write(rows);
+    writing.catch(() => {});
   }
 
   return {
@@ -68,6 +77,7 @@ export async function stageTasks(tx: Db): Promise<StagedTasks> {
     },
     async commit(versionId) {
       await flush();
+      await writing;
       await tx.$executeRaw`
         INSERT INTO "Task" (hash, data, preview, facets)
         SELECT hash, data, preview, facets FROM staged_task ORDER BY hash ON CONFLICT (hash) DO NOTHING`;

@@ -78,7 +78,7 @@ test('a bad last row leaves nothing behind', async () => {
 test('values come back as they were written', async () => {
   const user = await createUser();
   const metadata = '{"big":9007199254740993,"nul\\u0000":"a\\u0000b","one":1.0}';
-  const row = `{"id":"00420","question":"\\u0000 \\ud800 \'); DROP","answer":"00420",${metadata.slice(1)}`;
+  const row = `{"id":"00420","question":"\\u0000 \\ud800 '); DROP","answer":"00420",${metadata.slice(1)}`;
   const { ref } = await push(user, sums({ description: 'a\0b' }, { 'data/test.jsonl': row, 'README.md': 'x\0y' }));
   const [task] = (await listTasks(user, parseRef(ref))).tasks;
   expect(task).toMatchObject({ id: '00420', prompt: "\0 \ud800 '); DROP", answer: '00420' });
