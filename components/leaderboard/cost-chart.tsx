@@ -89,6 +89,7 @@ export function CostChart({ entries }: { entries: Entry[] }): ReactNode {
             stroke={CHART_COLORS.quiet}
             strokeWidth={1}
             opacity={0.6}
+            pointerEvents="none"
             isAnimationActive={false}
           />
         </Scatter>

@@ -65,6 +65,7 @@ function StandingRows({ standing }: { standing: Standing }): ReactNode {
       </Td>
       <Td numeric>
         <Link href={href} prefetch={false} className="hover:text-accent hover:underline">
+          {entry.tied && '='}
           {entry.rank} <span className="text-muted">of {entry.of}</span>
         </Link>
         {entry.source === 'upload' && <div className="text-muted text-xs">uploads</div>}

@@ -11,7 +11,7 @@ export function UnrankedTable({ runs }: { runs: UnrankedRun[] }): ReactNode {
   return (
     <Table label="Unranked runs">
       <Thead>
-        <Th>Setup</Th>
+        <Th className="lg:w-80">Setup</Th>
         <Th>Why it has no rank</Th>
         <Th numeric>Score</Th>
         <Th numeric>Coverage</Th>

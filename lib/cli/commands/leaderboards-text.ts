@@ -98,7 +98,7 @@ export function describeStandings({ model, standings }: { model: string; standin
     if (entries.length === 0) return [[ref, split, '–', plural(unrankedRuns, 'unranked run')]];
     return entries.map((entry) => {
       const setup = [originOf(entry), ...entry.differences].join(', ');
-      return [ref, split, `${entry.rank} of ${entry.of}`, setup, ...figuresOf(entry)];
+      return [ref, split, `${entry.tied ? '=' : ''}${entry.rank} of ${entry.of}`, setup, ...figuresOf(entry)];
     });
   });
   return paragraphs(model, table(['ENVIRONMENT', 'SPLIT', 'RANK', 'SETUP', ...FIGURES], rows));

@@ -145,7 +145,12 @@ export const standingSchema = z.object({
   latest: z.boolean().describe("Whether this is the environment's latest version."),
   split: z.string(),
   tasks: z.int(),
-  entries: z.array(entrySchema.extend({ of: z.int().describe('How many setups it ranks among, itself included.') })),
+  entries: z.array(
+    entrySchema.extend({
+      of: z.int().describe('How many setups it ranks among, itself included.'),
+      tied: z.boolean().describe('Whether another of them has its rank.'),
+    }),
+  ),
   unrankedRuns: z.int(),
 });
 export type Standing = z.infer<typeof standingSchema>;

@@ -101,7 +101,13 @@ export async function readStandings(
       split,
       tasks,
       entries: [entries, uploads].flatMap((field) =>
-        field.filter((entry) => entry.model === model).map((entry) => ({ ...entry, of: field.length })),
+        field
+          .filter((entry) => entry.model === model)
+          .map((entry) => ({
+            ...entry,
+            of: field.length,
+            tied: field.some((other) => other !== entry && other.rank === entry.rank),
+          })),
       ),
       unrankedRuns: runs.filter((run) => run.model === model && run.origin !== 'baseline' && run.reasons.length > 0)
         .length,

@@ -51,8 +51,8 @@ describe('models', () => {
   test("a model's standings give its place on each board that the reader may see", async () => {
     const standings = async (model: string) => (await readStandings(ANONYMOUS, { model, limit: 10 })).standings;
     expect(await standings('org/thorough')).toMatchObject([
-      { ref: 'ada/easy@1.0.0', latest: true, entries: [{ passRate: 0.8, rank: 1, of: 2 }] },
-      { ref: 'ada/hard@1.0.0', entries: [{ passRate: 0.2, rank: 1, of: 1 }] },
+      { ref: 'ada/easy@1.0.0', latest: true, entries: [{ passRate: 0.8, rank: 1, of: 2, tied: true }] },
+      { ref: 'ada/hard@1.0.0', entries: [{ passRate: 0.2, rank: 1, of: 1, tied: false }] },
     ]);
     expect((await standings('picky'))[1]).toMatchObject({ entries: [{ source: 'upload' }], unrankedRuns: 1 });
     await expect(standings('unreleased')).rejects.toMatchObject({ code: 'not_found' });

@@ -65,7 +65,7 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
         <Chart entries={entries} />
         {uploads.length > 0 && entries.length + baselines.length === 0 && (
           <>
-            <Notice>{UPLOADS}</Notice>
+            {!board.resultsOnly && <Notice>{UPLOADS}</Notice>}
             <Uploads board={board} />
           </>
         )}
