@@ -12,7 +12,7 @@ export interface PackedFile {
 /** A gzipped tar, read from the files only as fast as it is consumed. A file that fails makes the stream fail. */
 export function packArchive(files: readonly PackedFile[]): Readable {
   const tar = pack();
-  const gzip = createGzip({ level: 3 });
+  const gzip = createGzip({ level: 1 });
   // The pipeline hands any error to `gzip`, whose reader reports it.
   pipeline(Readable.from(tar), gzip, () => tar.destroy());
   addFiles(tar, files).catch((error: Error) => gzip.destroy(error));

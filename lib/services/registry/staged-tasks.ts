@@ -24,7 +24,7 @@ export function previewOf({ prompt }: Task): string {
     text
       .trimStart()
       .slice(0, 4 * PREVIEW_CHARACTERS)
-      .replace(/\s+/g, ' ')
+      .replace(/\s{2,}|[^\S ]/g, ' ')
       .trimEnd(),
     PREVIEW_CHARACTERS,
   );
