@@ -1,6 +1,6 @@
 // Where a request came from. The hub has no one fixed address: people type both 127.0.0.1 and localhost, on any port.
+import { isLoopbackHost } from '@/lib/infra/addresses';
 import { config } from '@/lib/infra/config';
-import { isLoopbackHost } from '@/lib/services/accounts/signup-policy';
 
 function firstOf(headers: Headers, name: string): string | undefined {
   return headers.get(name)?.split(',')[0]?.trim() || undefined;
@@ -37,6 +37,16 @@ export function isCrossOrigin(headers: Headers): boolean {
   // Browsers send Sec-Fetch-Site only to https and loopback, but Origin with every unsafe request.
   const origin = headers.get('origin');
   return origin !== null && origin !== addressedTo(headers).origin && origin !== publicOrigin(headers);
+}
+
+/**
+ * Whether a hub that only its own machine should reach was called by some other name. A site can point its name at
+ * 127.0.0.1, and its pages would then count as the hub's own.
+ */
+export function isMisaddressed(headers: Headers): boolean {
+  const { ENVHUB_HOST, ENVHUB_PUBLIC_URL } = config();
+  const name = parseUrl(`http://${headers.get('host') ?? 'localhost'}`)?.hostname ?? '';
+  return isLoopbackHost(ENVHUB_HOST) && !isLoopbackHost(name) && name !== parseUrl(ENVHUB_PUBLIC_URL)?.hostname;
 }
 
 /** As the request reports it, so it may be a lie. */

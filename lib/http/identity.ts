@@ -3,7 +3,7 @@ import { ANONYMOUS, type Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { callerForSession, callerForToken } from '@/lib/services/accounts/callers';
 import { readSessionId } from './auth-cookies';
-import { isCrossOrigin } from './auth-origin';
+import { isCrossOrigin, isMisaddressed } from './auth-origin';
 
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
@@ -15,7 +15,7 @@ export async function identify({ headers, method }: Request): Promise<Caller> {
     if (!token) throw new HubError('unauthenticated', 'Send the API token as "Authorization: Bearer <token>".');
     return callerForToken(token);
   }
-  if (!SAFE_METHODS.has(method) && isCrossOrigin(headers)) {
+  if (isMisaddressed(headers) || (!SAFE_METHODS.has(method) && isCrossOrigin(headers))) {
     throw new HubError(
       'forbidden',
       "This request came from another site's page. Send an API token, or if a proxy serves the hub, set ENVHUB_PUBLIC_URL.",

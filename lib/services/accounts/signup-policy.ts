@@ -1,16 +1,11 @@
 // Who may sign up: ENVHUB_SIGNUP if set, else the admin's choice, else open only where no other machine can reach.
-import ipaddr from 'ipaddr.js';
 import type { SignupMode, SignupPolicy } from '@/lib/core/api/accounts';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
+import { isLoopbackHost } from '@/lib/infra/addresses';
 import { config } from '@/lib/infra/config';
 import { db, type Db } from '@/lib/infra/db';
 import { requireAdmin } from '../access';
-
-export function isLoopbackHost(host: string): boolean {
-  const bare = host.toLowerCase().replace(/^\[|\]$/g, '');
-  return bare === 'localhost' || (ipaddr.isValid(bare) && ipaddr.process(bare).range() === 'loopback');
-}
 
 export async function signupPolicy(tx: Db = db()): Promise<SignupPolicy> {
   const { ENVHUB_SIGNUP, ENVHUB_HOST, ENVHUB_PUBLIC_URL } = config();

@@ -48,6 +48,13 @@ test('behind a proxy that rewrites Host, the public address is used and cookies 
   expect(await onTheMachine.name()).toBe('ada');
 });
 
+test("a site that points its own name at a loopback hub does not pass for the hub's pages", async () => {
+  const signUp = browserAt('http://rebound.example:4100').request('/api/v1/users', { method: 'POST' });
+  await expect(identify(signUp)).rejects.toMatchObject({ code: 'forbidden' });
+  useSettings({ ENVHUB_PUBLIC_URL: 'http://rebound.example:4100' });
+  expect(await identify(signUp)).toEqual({ kind: 'anonymous' });
+});
+
 test('two ports of one host keep separate sessions', async () => {
   const first = await signedIn();
   const second = browserAt('http://127.0.0.1:4200', { jar: first.jar });
