@@ -8,6 +8,8 @@ import { addLeaderboardCommands } from './commands/leaderboards';
 import { addModelCommands } from './commands/models';
 import { addRegistryCommands } from './commands/registry';
 import { addRunCommands } from './commands/runs';
+import { addDashboardCommands } from './commands/dashboards';
+import { addBandCommands } from './commands/bands';
 import { printable } from './output';
 
 const program = new Command('envhub')
@@ -24,6 +26,8 @@ addModelCommands(program);
 addRunCommands(program);
 addLeaderboardCommands(program);
 addCompareCommand(program);
+addBandCommands(program);
+addDashboardCommands(program);
 
 // `envhub tasks … | head` closes the pipe early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
