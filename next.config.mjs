@@ -8,8 +8,9 @@ const config = {
   outputFileTracingExcludes: { '*': ['./{.envhub,.tools,.git,dist,docs,environments,tests,test-results}/**'] },
   poweredByHeader: false,
   devIndicators: false,
-  // `next dev` would write an AGENTS.md into the project.
+  // Without these two, `next dev` would write an AGENTS.md into the project.
   agentRules: false,
+  experimental: { agentUpgrade: false },
   allowedDevOrigins: ['127.0.0.1'],
   // Bundling these avoids symlinks in the standalone output, which `npm pack` would drop.
   transpilePackages: ['pg', '@prisma/client'],

@@ -1,9 +1,16 @@
 // One hub for all specs. Playwright hands the variables set here to its workers.
+import { mkdirSync, writeFileSync } from 'node:fs';
+
 export default async function startSharedHub() {
   if (process.env.ENVHUB_TEST_URL) return;
   const { startHub } = await import('../support/hub');
   const hub = await startHub({ env: { ENVHUB_SIGNUP: 'open', ENVHUB_ALLOWED_HOSTS: '127.0.0.1' } });
   process.env.ENVHUB_TEST_URL = hub.url;
   process.env.ENVHUB_TEST_TOKEN = hub.adminToken;
-  return () => hub.stop();
+  return async () => {
+    await hub.stop();
+    // The cause of a page that failed to load is only here.
+    mkdirSync('test-results', { recursive: true });
+    writeFileSync('test-results/hub.log', hub.output());
+  };
 }
