@@ -14,18 +14,18 @@ interface Props {
 }
 
 /** The reverse of `modelHref`. */
-async function modelOf({ params, searchParams }: Props): Promise<string> {
-  const path = readSegments((await params).name);
+async function modelOf(path: string, searchParams: SearchParams): Promise<string> {
   return path === '-' ? ((await readQuery(searchParams)).name ?? path) : path;
 }
 
-export async function generateMetadata(props: Props): Promise<Metadata> {
-  return { title: await modelOf(props) };
+export async function generateMetadata({ params, searchParams }: Props): Promise<Metadata> {
+  // Here, unlike in the page, the segments arrive decoded.
+  return { title: await modelOf((await params).name.join('/'), searchParams) };
 }
 
-export default async function ModelPage(props: Props): Promise<ReactNode> {
-  const { cursor } = await readQuery(props.searchParams);
-  const query = { model: await modelOf(props), cursor, limit: 50 };
+export default async function ModelPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const { cursor } = await readQuery(searchParams);
+  const query = { model: await modelOf(readSegments((await params).name), searchParams), cursor, limit: 50 };
   const { model, standings, nextCursor } = await orFirstPage(
     orNotFound(readStandings(await currentCaller(), query)),
     modelHref(query.model),
