@@ -14,7 +14,7 @@ export const IMPORT_LIMITS = {
   bytes: 512 * MB,
   unpackedBytes: 1024 * MB,
   /** One sample of an Inspect log, or its header. */
-  sampleBytes: 64 * MB,
+  sampleBytes: 256 * MB,
   rows: 1_000_000,
   models: 500,
   /** Of one model on one task. */

@@ -1,0 +1,23 @@
+// An import in words, the same on the page and in the CLI.
+import { FORMAT_NAMES, type ImportedModel, type ImportReport } from './api/uploads';
+import { formatCount, plural } from './format';
+
+export function describeFile({ format, rows, models, transcripts }: ImportReport): string {
+  const counts = [plural(rows, 'trial'), plural(models.length, 'model'), plural(transcripts, 'transcript')];
+  return `${FORMAT_NAMES[format]}: ${counts.join(', ')}.`;
+}
+
+export function describeTarget({ change, dryRun, environment, split, tasks, newTasks, pass }: ImportReport): string {
+  const [is, gains] = dryRun ? ['will be', 'will gain'] : ['was', 'gained'];
+  const place = `split ${split}, ${plural(tasks, 'task')}`;
+  const changes = {
+    none: `The results belong to ${environment} (${place}).`,
+    created: `${environment} ${is} created as a results-only environment (${place}).`,
+    extended: `The environment ${gains} ${plural(newTasks, 'task')}, as ${environment} (${place}).`,
+  };
+  return `${changes[change]} A reward of ${pass} or more passes.`;
+}
+
+export function describeTrials({ trials: { min, max } }: ImportedModel): string {
+  return min === max ? formatCount(max) : `${formatCount(min)}–${formatCount(max)}`;
+}
