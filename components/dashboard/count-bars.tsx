@@ -59,7 +59,12 @@ export function CountBars({ bars, noun, ...frame }: CountBarsProps): ReactNode {
         accessibilityLayer={false}
       >
         <CartesianGrid {...GRID} />
-        <XAxis {...AXIS} dataKey="index" tickFormatter={(index: number) => bars[index]?.tick ?? ''} />
+        <XAxis
+          {...AXIS}
+          dataKey="index"
+          interval="equidistantPreserveStart"
+          tickFormatter={(index: number) => bars[index]?.tick ?? ''}
+        />
         <YAxis
           {...AXIS}
           axisLine={false}

@@ -59,7 +59,7 @@ export function PassCurves({ curves: { passAtK, passAllK }, trials, linked }: Pa
       title={TITLE}
       description={`pass@${last.k} is ${formatPercent(last.some)}, and pass^${last.k} is ${formatPercent(last.all)}.`}
       legend={CURVES}
-      note={last.k < trials && `It ends where some task does, at ${plural(last.k, 'scored trial')}.`}
+      note={last.k < trials && `Some task has only ${last.k} scored trials.`}
     >
       <LineChart data={points} margin={CHART_MARGIN} title={TITLE}>
         <CartesianGrid {...GRID} />

@@ -40,7 +40,7 @@ function Uncertainty({ run }: { run: RunSummary }): ReactNode {
   return (
     <>
       <span className="block">
-        {standardError ? 'Standard error over tasks. ' : run.passRate === null ? '' : 'No spread to measure. '}
+        {standardError ? 'Over tasks' : standardError === null ? 'Needs two tasks' : 'No spread between tasks'}
       </span>
       <Term meaning="How far the score would move if these very tasks were run again. It leaves out the choice of tasks, so it is smaller, and the interval does not use it.">
         Rerun noise:
@@ -107,7 +107,7 @@ export function RunFigures({ run }: { run: RunSummary }): ReactNode {
           }
         />
         <Stat
-          label="Uncertainty"
+          label="Standard error"
           value={standardError ? `${points(standardError)} points` : '–'}
           hint={passRate !== null && <Uncertainty run={run} />}
         />

@@ -17,6 +17,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { API_ROOT } from '@/lib/core/api/operation';
 import { cancelRun, updateRun, type RunSummary } from '@/lib/core/api/runs';
+import { bandText } from '@/lib/core/band';
 import { parseRef } from '@/lib/core/names';
 import { callApi } from '../api';
 import { environmentHref } from '../environment/links';
@@ -60,7 +61,13 @@ function MoreMenu({ run, onFlip }: { run: RunSummary; onFlip: () => void }): Rea
       )}
       {tasksVisible && (
         <DropdownItem asChild>
-          <Link href={environmentHref(parseRef(run.environment), 'tasks', { run: id, split })}>
+          <Link
+            href={environmentHref(parseRef(run.environment), 'tasks', {
+              run: id,
+              split,
+              band: run.adaptive && bandText(run.adaptive.band),
+            })}
+          >
             <ChartColumn /> Difficulty bands
           </Link>
         </DropdownItem>

@@ -65,6 +65,13 @@ export function RunSetup({ run }: { run: RunSummary }): ReactNode {
           {judge && <Fact label="Judge">{`${judge.model} at ${judge.baseUrl}`}</Fact>}
           {agent.kind !== 'upload' && !limits && <Fact label="Limits">The version&apos;s own</Fact>}
           <Settings values={limits ?? {}} labels={LIMIT_LABELS} />
+          {run.subsetId && (
+            <Fact label="Subset">
+              <Link href={`/subsets/${run.subsetId}`} prefetch={false} className="link font-mono text-xs">
+                {run.subsetId}
+              </Link>
+            </Fact>
+          )}
           {run.adaptive && <Fact label="Adaptive band">{bandLabel(run.adaptive.band)}</Fact>}
           {upload && (
             <>

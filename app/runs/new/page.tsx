@@ -7,8 +7,9 @@ import { NewRunForm } from '@/components/runs/new/new-run-form';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { hrefWith } from '@/components/ui/query';
+import type { Subset } from '@/lib/core/api/bands';
 import type { Environment } from '@/lib/core/api/registry';
-import type { RunSummary } from '@/lib/core/api/runs';
+import { ADAPTIVE_TRIALS, type RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { parseRef } from '@/lib/core/names';
@@ -18,21 +19,24 @@ import { listModels } from '@/lib/services/models/saved';
 import { getEnvironment, listEnvironments } from '@/lib/services/registry/environments';
 import { listVersions } from '@/lib/services/registry/versions';
 import { getRun } from '@/lib/services/runs/read';
+import { readSubset, readSubsets } from '@/lib/services/subsets/find';
 
 const PATH = '/runs/new';
 const CRUMBS = [{ href: '/runs', label: 'Runs' }];
 const PICKER_PAGE = 20;
+const OFFERED_SUBSETS = 100;
 
 export const metadata: Metadata = { title: 'New run' };
 
 type Query = Record<string, string | undefined>;
-type Start = { environment: Environment; from: RunSummary | null } | { refusal: string | null };
+type Start = { environment: Environment; from: RunSummary | null; subset: Subset | null } | { refusal: string | null };
 
 async function readStart(caller: Caller, query: Query): Promise<Start> {
   try {
     const from = query.from ? await getRun(caller, query.from) : null;
-    const ref = query.env ?? from?.environment;
-    return ref ? { environment: await getEnvironment(caller, parseRef(ref)), from } : { refusal: null };
+    const subset = query.subset ? await readSubset(caller, query.subset) : null;
+    const ref = subset?.ref ?? query.env ?? from?.environment;
+    return ref ? { environment: await getEnvironment(caller, parseRef(ref)), from, subset } : { refusal: null };
   } catch (error) {
     if (error instanceof HubError) return { refusal: error.message };
     throw error;
@@ -73,16 +77,27 @@ export default async function NewRunPage({ searchParams }: { searchParams: Searc
     );
   }
 
-  const { environment, from } = start;
-  const [{ models }, { versions }] = await Promise.all([listModels(caller), listVersions(caller, environment)]);
-  const { split, subset, trials } = query;
+  const { environment, from, subset } = start;
+  const [{ models }, { versions }, { subsets }] = await Promise.all([
+    listModels(caller),
+    listVersions(caller, environment),
+    readSubsets(caller, environment, { limit: OFFERED_SUBSETS }),
+  ]);
+  const { split, adaptive, trials } = query;
   const draft: Draft = {
     ...newDraft(environment, models),
     ...(from && repeatedSettings(from, models)),
     // A subset belongs to one version.
     ...(from?.environment !== environment.ref && { subset: undefined }),
     ...(split && { split }),
-    ...(subset && { subset }),
+    ...(adaptive && {
+      adaptive: true,
+      band: adaptive,
+      trials: String(ADAPTIVE_TRIALS),
+      sampled: false,
+      subset: undefined,
+    }),
+    ...(subset && { subset: subset.id }),
     ...(trials && { trials }),
   };
   return (
@@ -93,6 +108,7 @@ export default async function NewRunPage({ searchParams }: { searchParams: Searc
         key={[environment.owner, environment.name, from?.id].join()}
         environment={environment}
         versions={versions}
+        subsets={subset && !subsets.some(({ id }) => id === subset.id) ? [subset, ...subsets] : subsets}
         models={models}
         initial={draft}
       />

@@ -52,7 +52,7 @@ export function DraftField({ form, name, label, hint, type = 'number', ...input 
   );
 }
 
-/** It is open from the start where it holds a value, which must not be in force unseen. */
+/** It opens whenever it holds a value, which must not be in force unseen. */
 export function Folded({ title, open, children }: { title: string; open: boolean; children: ReactNode }): ReactNode {
   return (
     <details className="group" ref={(element) => void (element && open && (element.open = true))}>

@@ -3,6 +3,7 @@
 import { Play } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
+import type { Subset } from '@/lib/core/api/bands';
 import type { SavedModel } from '@/lib/core/api/models';
 import type { Environment, VersionSummary } from '@/lib/core/api/registry';
 import { createRun } from '@/lib/core/api/runs';
@@ -31,6 +32,7 @@ const VISIBILITIES = [
 interface NewRunFormProps {
   environment: Environment;
   versions: VersionSummary[];
+  subsets: Subset[];
   models: SavedModel[];
   initial: Draft;
 }
@@ -62,7 +64,7 @@ function Estimate({
   );
 }
 
-export function NewRunForm({ environment, versions, models, initial }: NewRunFormProps): ReactNode {
+export function NewRunForm({ environment, versions, subsets, models, initial }: NewRunFormProps): ReactNode {
   const router = useRouter();
   const [draft, setDraft] = useState(initial);
   const [started, setStarted] = useState(false);
@@ -106,7 +108,7 @@ export function NewRunForm({ environment, versions, models, initial }: NewRunFor
       }}
     >
       <div className="min-w-0 space-y-6">
-        <TaskFields form={form} versions={versions} subset={initial.subset} />
+        <TaskFields form={form} versions={versions} subsets={subsets} />
         <AgentFields form={form} models={models} />
         <TrialFields form={form} />
       </div>

@@ -1,5 +1,6 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import type { Subset } from '@/lib/core/api/bands';
 import type { VersionSummary } from '@/lib/core/api/registry';
 import { plural } from '@/lib/core/format';
 import { formatRef } from '@/lib/core/names';
@@ -11,23 +12,21 @@ import { Checkbox, Select } from '../../ui/input';
 import { splitOf } from './draft';
 import { DraftField, FormCard, type RunForm } from './form-parts';
 
-const SUBSET = ':subset';
+/** Before a subset's id in the list of splits. No split's name can start so. */
+const SUBSET = ':';
 
 interface TaskFieldsProps {
   form: RunForm;
   versions: VersionSummary[];
-  /** The subset that the page was opened with. */
-  subset: string | undefined;
+  subsets: Subset[];
 }
 
-export function TaskFields({ form, versions, subset }: TaskFieldsProps): ReactNode {
+export function TaskFields({ form, versions, subsets }: TaskFieldsProps): ReactNode {
   const { environment, draft, change } = form;
   const { owner, name, version, splits } = environment;
   const { setQuery } = useUrlFilters();
   const others = versions.filter((other) => other.version !== version && !other.yanked);
-  const offered = versions.some((other) => other.version === version)
-    ? versions.filter((other) => other.version === version || !other.yanked)
-    : [{ version, latest: false }, ...others];
+  const offered = [{ version, latest: version === environment.latestVersion }, ...others];
 
   return (
     <FormCard
@@ -63,20 +62,29 @@ export function TaskFields({ form, versions, subset }: TaskFieldsProps): ReactNo
             ))}
           </Select>
         </Field>
-        <Field label="Split" error={form.faultOf('split')}>
+        <Field label={subsets.length > 0 ? 'Split or subset' : 'Split'} error={form.faultOf('split')}>
           <Select
-            value={draft.subset ? SUBSET : splitOf(draft, environment)}
+            value={draft.subset ? SUBSET + draft.subset : splitOf(draft, environment)}
             onChange={({ target: { value } }) =>
-              change(value === SUBSET ? { subset } : { subset: undefined, split: value })
+              change(
+                value.startsWith(SUBSET) ? { subset: value.slice(SUBSET.length) } : { subset: undefined, split: value },
+              )
             }
           >
-            {subset && <option value={SUBSET}>The subset {subset}</option>}
             {splits.map((split) => (
               <option key={split.name} value={split.name}>
                 {split.name} ({plural(split.tasks, 'task')}
                 {split.hidden && ', hidden'})
               </option>
             ))}
+            {subsets.map((subset) => (
+              <option key={subset.id} value={SUBSET + subset.id}>
+                {subset.owner}/{subset.name} (a subset of {subset.split})
+              </option>
+            ))}
+            {draft.subset && !subsets.some(({ id }) => id === draft.subset) && (
+              <option value={SUBSET + draft.subset}>The subset {draft.subset}</option>
+            )}
           </Select>
         </Field>
       </div>

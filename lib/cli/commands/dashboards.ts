@@ -123,6 +123,7 @@ export function addDashboardCommands(program: Command): void {
     .argument('<run>', "the run's id")
     .addOption(new Option('--outcome <class>', 'tasks with such a rollout').choices(api.outcomeFilterSchema.options))
     .addOption(new Option('--solved <how-often>').choices(api.solvedSchema.options))
+    .option('--task <id>', 'only this task')
     .option('--column <name>', 'with --value, tasks whose metadata column holds it; alone, tasks that lack it')
     .option('--value <text>')
     .option('--part <name>', 'apply --min and --max to this part of the rubric')
