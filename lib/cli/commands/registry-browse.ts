@@ -1,5 +1,5 @@
 // list, info, versions and tasks. Each follows its list to the last page.
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import {
   getEnvironmentOp,
   listEnvironmentsOp,
@@ -7,9 +7,12 @@ import {
   listVersionsOp,
   type Environment,
   type EnvironmentSummary,
+  taskSortSchema,
+  type TaskFilter,
   type TaskPage,
 } from '@/lib/core/api/registry';
-import { formatCount, formatPercent, plural } from '@/lib/core/format';
+import { bandRange, sourceTitle } from '@/lib/core/band-text';
+import { formatCount, formatInterval, formatPercent, plural } from '@/lib/core/format';
 import { jsonText } from '@/lib/core/json';
 import { parseRef, type Ref } from '@/lib/core/names';
 import { describeScorer } from '@/lib/core/scoring-text';
@@ -17,6 +20,7 @@ import { promptText } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
 import { call } from '../client';
 import { print, table } from '../output';
+import { BAND_HELP, withSourceOptions } from './bands-options';
 
 const limit = 1000;
 
@@ -34,20 +38,23 @@ function bestText({ best }: EnvironmentSummary): string {
   return best ? `${formatPercent(best.passRate)} ${best.model}` : '–';
 }
 
-async function list(words: string[], options: { owner?: string; tag?: string }, command: Command): Promise<void> {
+type ListOptions = Partial<Record<'owner' | 'tag' | 'model' | 'band', string>>;
+
+async function list(words: string[], options: ListOptions, command: Command): Promise<void> {
   const q = words.join(' ') || undefined;
   const pages = await allPages((cursor) => call(listEnvironmentsOp, { query: { ...options, q, cursor, limit } }));
   const environments = pages.flatMap((page) => page.environments);
   const rows = environments.map((one) => [
     one.ref,
     formatCount(one.taskCount),
+    ...(one.inBand ? [`${formatCount(one.inBand.tasks)} in ${one.inBand.split}`] : []),
     one.yanked ? 'yanked' : one.visibility,
     bestText(one),
     excerpt(one.description, 60),
   ]);
   print(command, { environments, total: environments.length, nextCursor: null }, () =>
     rows.length > 0
-      ? table(['ENVIRONMENT', 'TASKS', 'ACCESS', 'BEST', 'DESCRIPTION'], rows)
+      ? table(['ENVIRONMENT', 'TASKS', ...(options.model ? ['IN BAND'] : []), 'ACCESS', 'BEST', 'DESCRIPTION'], rows)
       : 'No environment matches. `envhub init` starts one.',
   );
 }
@@ -93,7 +100,7 @@ async function versions(text: string, _options: object, command: Command): Promi
   );
 }
 
-export async function allTasks({ version, ...params }: Ref, filter: { split?: string; q?: string }): Promise<TaskPage> {
+export async function allTasks({ version, ...params }: Ref, filter: TaskFilter): Promise<TaskPage> {
   // Later pages name the version of the first, since the latest may change meanwhile.
   const pages = await allPages<TaskPage>((cursor, before) =>
     call(listTasksOp, {
@@ -104,17 +111,31 @@ export async function allTasks({ version, ...params }: Ref, filter: { split?: st
   return { ...pages[0], tasks: pages.flatMap((page) => page.tasks), nextCursor: null };
 }
 
-export function describeTasks({ ref, split, tasks }: TaskPage): string {
-  const rows = tasks.map(({ id, prompt, answer }) => [
-    id,
-    excerpt(promptText(prompt), 70),
-    excerpt(jsonText(answer), 30),
+export function describeTasks({ ref, split, tasks, source, band }: TaskPage): string {
+  const measures = ({ difficulty: task }: TaskPage['tasks'][number]): string[] =>
+    task
+      ? [`${task.passed}/${task.scored}`, formatPercent(task.rate), formatInterval(task.interval)]
+      : ['unmeasured', '', ''];
+  const rows = tasks.map((task) => [
+    task.id,
+    ...(source ? measures(task) : []),
+    excerpt(promptText(task.prompt), 70),
+    excerpt(jsonText(task.answer), 30),
   ]);
-  return `${table(['ID', 'PROMPT', 'ANSWER'], rows)}\n\n${plural(tasks.length, 'task')} in the split "${split}" of ${ref}`;
+  const header = ['ID', ...(source ? ['PASSES', 'RATE', '95% INTERVAL'] : []), 'PROMPT', 'ANSWER'];
+  return [
+    `${table(header, rows)}\n`,
+    `${plural(tasks.length, 'task')} in the split "${split}" of ${ref}`,
+    ...(source ? [`${band ? `In the band ${bandRange(band)}, measured` : 'Measured'} by ${sourceTitle(source)}`] : []),
+    ...(band && source?.adaptive
+      ? ['Trials were adaptive, so tasks are placed under a fitted prior, not by these raw rates.']
+      : []),
+  ].join('\n');
 }
 
-async function tasks(text: string, options: { split?: string; search?: string }, command: Command): Promise<void> {
-  print(command, await allTasks(parseRef(text), { split: options.split, q: options.search }), describeTasks);
+async function tasks(text: string, options: TaskFilter & { search?: string }, command: Command): Promise<void> {
+  const { search: q, ...filter } = options;
+  print(command, await allTasks(parseRef(text), { ...filter, q }), describeTasks);
 }
 
 export function addBrowseCommands(program: Command): void {
@@ -125,6 +146,8 @@ export function addBrowseCommands(program: Command): void {
     .argument('[words...]', 'to find in the name, description, tags or README')
     .option('--owner <name>', 'only those of this owner')
     .option('--tag <tag>', 'only those with this tag')
+    .option('--model <name>', 'only those that have tasks in the band for this model')
+    .option('--band <band>', `with --model: ${BAND_HELP} (default: sweet-spot)`)
     .action(list);
   program
     .command('info')
@@ -136,11 +159,12 @@ export function addBrowseCommands(program: Command): void {
     .description("list an environment's versions")
     .argument('<ref>', 'owner/name')
     .action(versions);
-  program
-    .command('tasks')
-    .description("list a split's tasks")
+  withSourceOptions(program.command('tasks'))
+    .description("list a split's tasks, or those of a band or a subset")
     .argument(...ref)
-    .option('--split <name>', 'default: test, or else the first visible split')
+    .option('--band <band>', BAND_HELP)
+    .option('--subset <id>', "only a subset's tasks")
+    .addOption(new Option('--sort <order>', "default: position, the dataset's order").choices(taskSortSchema.options))
     .option('--search <text>', 'only tasks that hold this text')
     .action(tasks);
 }

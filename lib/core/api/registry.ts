@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { bandSchema } from '../band';
 import { problemSchema } from '../errors';
 import { manifestSchema } from '../manifest';
 import { visibilitySchema } from '../names';
 import { taskSchema } from '../task';
+import { bandParameter, difficultySourceSchema, sourceQuery, taskDifficultySchema } from './bands';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 const ARCHIVE = 'application/gzip';
@@ -17,6 +19,15 @@ const splitName = z.string().max(200).optional().describe('Default: `test`, or e
 
 export const splitSchema = z.object({ name: z.string(), hidden: z.boolean(), tasks: z.int() }).meta({ id: 'Split' });
 export type Split = z.infer<typeof splitSchema>;
+
+const bandMatchSchema = z.object({
+  band: bandSchema,
+  tasks: z.int(),
+  measured: z.int(),
+  split: z.string(),
+  setupHash: z.string(),
+});
+export type BandMatch = z.infer<typeof bandMatchSchema>;
 
 export const environmentSummarySchema = z
   .object({
@@ -36,6 +47,9 @@ export const environmentSummarySchema = z
     scorers: z.array(z.string()).describe("The types of the rubric's scorers."),
     needsSandbox: z.boolean(),
     best: z.object({ model: z.string(), passRate: z.number() }).nullable().describe('Of public, ranked model runs.'),
+    inBand: bandMatchSchema
+      .optional()
+      .describe("In a list filtered by `model`: that model's split and setup with the most tasks in the band."),
     updatedAt: timestamp,
   })
   .meta({ id: 'EnvironmentSummary' });
@@ -99,6 +113,10 @@ export const listedTaskSchema = taskSchema
     split: z.string(),
     position: z.int().describe('Its place in the split, from 0.'),
     group: z.string().nullable(),
+    difficulty: taskDifficultySchema
+      .nullable()
+      .optional()
+      .describe('In a list with a run, a setup, a band or a sort by difficulty. Null when nothing is scored.'),
   })
   .meta({ id: 'Task' });
 export type ListedTask = z.infer<typeof listedTaskSchema>;
@@ -107,6 +125,8 @@ export const taskPageSchema = z.object({
   ref,
   split: z.string(),
   total: z.int().describe('Tasks that match, over all pages.'),
+  source: difficultySourceSchema.optional().describe('What the difficulties are derived from.'),
+  band: bandSchema.optional(),
   tasks: z.array(listedTaskSchema),
   nextCursor,
 });
@@ -134,6 +154,12 @@ export const listEnvironmentsOp = operation({
     q: z.string().max(200).optional().describe('Words to find in the owner, name, description, tags or README.'),
     owner: z.string().max(200).optional(),
     tag: z.string().max(200).optional(),
+    model: z
+      .string()
+      .max(200)
+      .optional()
+      .describe('Only those whose latest version has tasks in `band` for this model.'),
+    band: bandParameter.optional().describe('With `model`: low:high, sweet-spot (the default) or has-signal.'),
   }),
   reply: z.object({ environments: z.array(environmentSummarySchema), total: z.int(), nextCursor }),
 });
@@ -214,16 +240,23 @@ export const downloadArchiveOp = operation({
   reply: { contentTypes: [ARCHIVE] },
 });
 
+export const taskSortSchema = z.enum(['position', 'hardest', 'easiest']);
+
+const taskFilterSchema = pageQuery.extend({
+  ...sourceQuery.shape,
+  q: z.string().max(200).optional().describe('Text to find in the id, prompt, answer or metadata.'),
+  band: bandParameter.optional(),
+  subset: z.string().min(1).max(200).optional().describe("Only a subset's tasks, in its version and split."),
+  sort: taskSortSchema.optional().describe("Default: position, the dataset's order."),
+});
+export type TaskFilter = Partial<Omit<z.infer<typeof taskFilterSchema>, 'version'>>;
+
 export const listTasksOp = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/tasks',
-  summary: "List a split's tasks in the dataset's order",
+  summary: "List a split's tasks, or those of a band or a subset",
   scope: null,
-  query: pageQuery.extend({
-    ...versionQuery.shape,
-    split: splitName,
-    q: z.string().max(200).optional().describe('Text to find in the id, prompt, answer or metadata.'),
-  }),
+  query: taskFilterSchema,
   reply: taskPageSchema,
 });
 

@@ -1,11 +1,14 @@
 // The catalogue, and one environment as its page shows it.
 import type { Environment, EnvironmentSummary } from '@/lib/core/api/registry';
+import { parseBand } from '@/lib/core/band';
 import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
 import { needsSandbox } from '@/lib/core/manifest';
 import type { Ref, Visibility } from '@/lib/core/names';
 import { storableText } from '@/lib/core/text';
 import { db, type Prisma } from '@/lib/infra/db';
 import { maintains, requireMaintainer, visibleEnvironments } from '../access';
+import { matchBand } from '../bands/catalogue';
 import { bestScores } from '../leaderboards/best';
 import { badCursor } from './cursor';
 import {
@@ -22,6 +25,9 @@ export interface EnvironmentQuery {
   q?: string | undefined;
   owner?: string | undefined;
   tag?: string | undefined;
+  /** Only those with tasks in `band` for this model. */
+  model?: string | undefined;
+  band?: string | undefined;
   cursor?: string | undefined;
   limit?: number | undefined;
 }
@@ -74,8 +80,13 @@ function after(cursor: string): Prisma.EnvironmentWhereInput {
 /** An environment whose versions are all yanked is listed only to its owner, who may want to restore one. */
 export async function listEnvironments(
   caller: Caller,
-  { q = '', owner, tag, cursor, limit = 100 }: EnvironmentQuery = {},
+  { q = '', owner, tag, model, band, cursor, limit = 100 }: EnvironmentQuery = {},
 ): Promise<{ environments: EnvironmentSummary[]; total: number; nextCursor: string | null }> {
+  if (band && !model) {
+    const problem = { field: 'band', message: 'Difficulty depends on the model.', fix: 'Name a model too.' };
+    throw HubError.of('invalid_request', [problem]);
+  }
+  const matches = model ? await matchBand(caller, model, parseBand(band ?? 'sweet-spot')) : undefined;
   const term = (text: string): string => storableText(text).toLowerCase();
   const own = caller.kind === 'user' ? [{ namespaceId: caller.namespaceId, versions: { some: {} } }] : [];
   const filters: Prisma.EnvironmentWhereInput[] = [
@@ -83,6 +94,7 @@ export async function listEnvironments(
     { OR: [{ latestVersionId: { not: null } }, ...own] },
     owner ? { namespace: { name: term(owner) } } : {},
     tag ? { latestVersion: { tags: { has: term(tag) } } } : {},
+    matches ? { latestVersionId: { in: [...matches.keys()] } } : {},
     ...(term(q).match(/[^\s/]+/g) ?? []).slice(0, 10).map(mentions),
   ];
   const [rows, total] = await Promise.all([
@@ -104,7 +116,10 @@ export async function listEnvironments(
   const best = await bestScores(page.map(({ version }) => version.id));
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
-    environments: page.map(({ environment, version }) => summarize(environment, version, best.get(version.id))),
+    environments: page.map(({ environment, version }) => ({
+      ...summarize(environment, version, best.get(version.id)),
+      ...(matches && { inBand: matches.get(version.id) }),
+    })),
     total,
     nextCursor: last ? `${last.updatedAt.getTime()}.${last.id}` : null,
   };

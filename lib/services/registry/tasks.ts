@@ -19,6 +19,8 @@ export interface TaskQuery {
   q?: string | undefined;
   /** Only the tasks at these positions of the split: a band or a subset. */
   positions?: readonly number[] | undefined;
+  /** In the order of `positions`, rather than the dataset's. */
+  ordered?: boolean;
   cursor?: string | undefined;
   limit?: number | undefined;
 }
@@ -26,13 +28,15 @@ export interface TaskQuery {
 interface TaskRow {
   key: string;
   position: number;
+  /** Its place in the order asked for, which cursors count in. */
+  place: number;
   group: string | null;
   data: string;
   /** Whether a matching task comes after it. */
   followed: boolean;
 }
 
-function readableSplit(caller: Caller, version: ResolvedVersion, name?: string): Split {
+export function readableSplit(caller: Caller, version: ResolvedVersion, name?: string): Split {
   const split = pickSplit(version, name);
   if (seesTasks(caller, version.environment, split)) return split;
   throw new HubError(
@@ -51,16 +55,25 @@ function holdsText(text: string): Prisma.Sql {
 }
 
 export async function listTasks(caller: Caller, ref: Ref, query: TaskQuery = {}): Promise<TaskPage> {
-  const { cursor, positions, limit = 100 } = query;
-  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
   const version = await resolveVersion(caller, ref);
-  const split = readableSplit(caller, version, query.split);
+  return readTasks({ version, split: readableSplit(caller, version, query.split) }, query);
+}
+
+/** No access check: for a split that `readableSplit` has given. */
+export async function readTasks(
+  { version, split }: { version: ResolvedVersion; split: Split },
+  query: Omit<TaskQuery, 'split'>,
+): Promise<TaskPage> {
+  const { cursor, positions, ordered, limit = 100 } = query;
+  if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
 
   const text = query.q?.trim();
-  const filters = [
-    ...(positions ? [Prisma.sql`v.position = ANY(${[...positions]}::int[])`] : []),
-    ...(text ? [holdsText(text)] : []),
-  ];
+  const filters = text ? [holdsText(text)] : [];
+  const from = positions
+    ? Prisma.sql`unnest(${[...positions]}::int[]) WITH ORDINALITY AS chosen(position, place)
+        JOIN "VersionTask" v ON v.position = chosen.position`
+    : Prisma.sql`"VersionTask" v`;
+  const place = positions && ordered ? Prisma.sql`chosen.place::int` : Prisma.sql`v.position`;
   const where = Prisma.join(
     [Prisma.sql`v."versionId" = ${version.id} AND v.split = ${split.name}`, ...filters],
     ' AND ',
@@ -68,17 +81,17 @@ export async function listTasks(caller: Caller, ref: Ref, query: TaskQuery = {})
 
   const rows = await db().$queryRaw<TaskRow[]>`
     WITH page AS (
-      SELECT v.key, v.position, v."group", v."taskHash" FROM "VersionTask" v
-      WHERE ${where} AND v.position >= ${Number(cursor ?? 0)} ORDER BY v.position LIMIT ${limit + 1}
+      SELECT v.key, v.position, v."group", v."taskHash", ${place} AS place FROM ${from}
+      WHERE ${where} AND ${place} >= ${Number(cursor ?? 0)} ORDER BY ${place} LIMIT ${limit + 1}
     ), sized AS (
       SELECT page.*, t.data, lead(position) OVER w IS NOT NULL AS followed,
              sum(octet_length(t.data)) OVER w - octet_length(t.data) AS before
-      FROM page JOIN "Task" t ON t.hash = page."taskHash" WINDOW w AS (ORDER BY position)
+      FROM page JOIN "Task" t ON t.hash = page."taskHash" WINDOW w AS (ORDER BY place)
     )
-    SELECT key, position, "group", data, followed FROM sized WHERE before < ${PAGE_BYTES} ORDER BY position LIMIT ${limit}`;
+    SELECT key, position, place, "group", data, followed FROM sized WHERE before < ${PAGE_BYTES} ORDER BY place LIMIT ${limit}`;
   const [matches] =
-    filters.length > 0
-      ? await db().$queryRaw<{ count: number }[]>`SELECT count(*)::int AS count FROM "VersionTask" v WHERE ${where}`
+    positions || text
+      ? await db().$queryRaw<{ count: number }[]>`SELECT count(*)::int AS count FROM ${from} WHERE ${where}`
       : [];
 
   const last = rows.at(-1);
@@ -92,7 +105,7 @@ export async function listTasks(caller: Caller, ref: Ref, query: TaskQuery = {})
       position,
       group,
     })),
-    nextCursor: last?.followed ? String(last.position + 1) : null,
+    nextCursor: last?.followed ? String(last.place + 1) : null,
   };
 }
 

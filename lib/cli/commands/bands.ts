@@ -1,0 +1,83 @@
+import type { Command } from 'commander';
+import { getBands, GROUP_SIZE, type Bands, type BandsQuery, type Labels } from '@/lib/core/api/bands';
+import { BAND_PRESETS, bandText } from '@/lib/core/band';
+import { bandTitle, gradientBasis, POOLING_RULE, setupTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
+import { formatCount, formatInterval, formatPercent, plural } from '@/lib/core/format';
+import { parseRef } from '@/lib/core/names';
+import { call } from '../client';
+import { integerOption } from '../options';
+import { print, table } from '../output';
+import { BAND_HELP, withSourceOptions } from './bands-options';
+import { addSubsetCommands } from './subsets';
+
+const BAR_WIDTH = 40;
+
+function describeHistogram({ histogram }: Bands): string {
+  const most = Math.max(...histogram.map(({ tasks }) => tasks));
+  const bar = (mark: string, tasks: number): string => mark.repeat(Math.ceil((BAR_WIDTH * tasks) / most));
+  const rows = histogram.map(({ low, high, tasks, inBand }) => [
+    formatPercent(low) === formatPercent(high) ? formatPercent(low) : formatInterval([low, high]),
+    formatCount(tasks),
+    bar('█', inBand) + bar('░', tasks - inBand),
+  ]);
+  return table(['PASS RATE', 'TASKS', '█ in the band'], rows);
+}
+
+function describeLabels({ column, values, omitted }: Labels): string {
+  const rows = values.map(({ value, tasks, passRate, interval, inBand }) => [
+    value ?? '(none)',
+    formatCount(tasks),
+    formatPercent(passRate),
+    formatInterval(interval),
+    formatCount(inBand),
+  ]);
+  const rest = omitted > 0 ? `\n${plural(omitted, 'task')} with rarer labels not shown.` : '';
+  return table([column.toUpperCase(), 'TASKS', 'PASS RATE', '95% INTERVAL', 'IN BAND'], rows) + rest;
+}
+
+function describeBands(bands: Bands): string {
+  const { ref, split, source, band, tasks, presets, trials, gradient, labels, warnings, setups } = bands;
+  if (!source) {
+    return `No model has a scored rollout on the split "${split}" of ${ref}. Run one:\nenvhub eval ${ref} --split ${split} --model NAME --trials 8`;
+  }
+  const facts = [
+    ['Source', `${sourceTitle(source)}${source.kind === 'pooled' ? `. ${POOLING_RULE}` : ''}`],
+    ['Measured', `${formatCount(tasks.measured)} of ${plural(tasks.total, 'task')}`],
+    ...(trials
+      ? [['Trials', `${trialsText(trials)} a task, with a pass rate of ${formatPercent(bands.passRate)}`]]
+      : []),
+    ['In the band', `${plural(tasks.inBand, 'task')}: ${bandTitle(band)}`],
+    ...(['sweet-spot', 'has-signal'] as const)
+      .filter((name) => bandText(BAND_PRESETS[name]) !== bandText(band))
+      .map((name) => [`In ${name}`, plural(presets[name], 'task')]),
+    [`Groups of ${gradient.groupSize}`, `${formatPercent(gradient.all)} give a gradient. ${gradientBasis(gradient)}`],
+    ['In the band', `${formatPercent(gradient.band)} are expected to.`],
+  ];
+  const others = setups.map((setup) => [setup.setupHash, setupTitle(setup), formatCount(setup.scored)]);
+  const adaptive = `envhub eval ${ref} --split ${split} --model NAME --adaptive ${bandText(band)}`;
+  return [
+    table(['Split', `${split} of ${ref}`], facts),
+    trials ? describeHistogram(bands) : [],
+    labels ? describeLabels(labels) : [],
+    warnings.map(({ code, message }) =>
+      code === 'few_trials' ? `${message} An adaptive run helps:\n${adaptive}` : message,
+    ),
+    others.length > 1 ? table(['SETUP', 'MODEL', 'SCORED'], others) : [],
+  ]
+    .flat()
+    .join('\n\n');
+}
+
+export function addBandCommands(program: Command): void {
+  withSourceOptions(program.command('bands'))
+    .description('show how hard the tasks are, and how many are worth training on')
+    .argument('<ref>', 'owner/name, or owner/name@version')
+    .option('--band <band>', `${BAND_HELP} (default: sweet-spot)`)
+    .option('--group <size>', `rollouts in a training group (default: ${GROUP_SIZE.usual})`, integerOption)
+    .option('--label <column>', "the column with the author's difficulty label")
+    .action(async (text: string, options: BandsQuery, command: Command) => {
+      const { version, ...params } = parseRef(text);
+      print(command, await call(getBands, { params, query: { ...options, version } }), describeBands);
+    });
+  addSubsetCommands(program);
+}

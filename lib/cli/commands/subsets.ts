@@ -1,0 +1,130 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import {
+  createSubset,
+  deleteSubset,
+  downloadSubsetArchive,
+  getSubset,
+  listSubsets,
+  type SourceQuery,
+  type Subset,
+} from '@/lib/core/api/bands';
+import { bandRange, bandTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
+import { formatCount, formatPercent, plural } from '@/lib/core/format';
+import { parseRef } from '@/lib/core/names';
+import { installFiles } from '@/lib/formats/bundle/install';
+import { unpackArchive } from '@/lib/formats/bundle/unpack';
+import { bodyBytes } from '@/lib/formats/bytes';
+import { call } from '../client';
+import { readCredentials } from '../credentials';
+import { print, table } from '../output';
+import { BAND_HELP, withSourceOptions } from './bands-options';
+import { allPages } from './leaderboards-pages';
+
+function describeSubset(subset: Subset): string {
+  const { id, ref, source, warnings } = subset;
+  const facts = [
+    ['Name', `${subset.name}, by ${subset.owner} (${subset.visibility})`],
+    [
+      'Tasks',
+      `${formatCount(subset.tasks)} of ${formatCount(subset.measured)} measured in "${subset.split}" of ${ref}`,
+    ],
+    ['Band', bandTitle(subset.band)],
+    ['Source', sourceTitle(source)],
+    ['Runs', source.runs.join(', ')],
+    ['Trials', `${trialsText(subset.trials)} a task, with a pass rate of ${formatPercent(subset.passRate)}`],
+    ['Frozen', subset.createdAt.slice(0, 10)],
+    ['Page', `${readCredentials().url}/subsets/${id}`],
+  ];
+  const uses = subset.resultsOnly
+    ? []
+    : [`envhub subsets pull ${id}`, `envhub eval ${ref} --subset ${id} --model NAME`];
+  return [
+    table(['Subset', id], facts),
+    ...warnings.map(({ message }) => `When frozen: ${message}`),
+    [`envhub tasks ${ref} --subset ${id}`, ...uses].join('\n'),
+  ].join('\n\n');
+}
+
+type CreateOptions = Omit<SourceQuery, 'version'> & { band: string; private?: true };
+
+async function create(text: string, name: string, options: CreateOptions, command: Command): Promise<void> {
+  const { version, ...params } = parseRef(text);
+  const { private: closed, ...choice } = options;
+  const body = { ...choice, version, name, visibility: closed && ('private' as const) };
+  print(command, await call(createSubset, { params, body }), describeSubset);
+}
+
+async function list(text: string, { split }: { split?: string }, command: Command): Promise<void> {
+  const { version, ...params } = parseRef(text);
+  const reply = await allPages('subsets', (page) => call(listSubsets, { params, query: { version, split, ...page } }));
+  const rows = reply.subsets.map((one) => [
+    one.id,
+    one.name,
+    one.owner,
+    parseRef(one.ref).version ?? '',
+    one.split,
+    formatCount(one.tasks),
+    bandRange(one.band),
+    sourceTitle(one.source),
+  ]);
+  print(command, reply, () =>
+    rows.length > 0
+      ? table(['ID', 'NAME', 'OWNER', 'VERSION', 'SPLIT', 'TASKS', 'BAND', 'SOURCE'], rows)
+      : `No subsets. \`envhub subsets create ${text} NAME --band sweet-spot\` freezes one.`,
+  );
+}
+
+async function pull(id: string, target: string | undefined, _options: object, command: Command): Promise<void> {
+  const { name, ref, tasks } = await call(getSubset, { params: { id } });
+  const dir = target ?? name;
+  const staging = await mkdtemp(join(tmpdir(), 'envhub-pull-'));
+  try {
+    const response = await call(downloadSubsetArchive, { params: { id } });
+    const files = await unpackArchive(bodyBytes(response), staging, Infinity);
+    await installFiles(dir, files);
+    const pulled = { id, ref, dir, tasks, files: files.map(({ path }) => path) };
+    print(command, pulled, () => `Pulled ${plural(tasks, 'task')} of ${ref} into ${dir}.`);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
+
+export function addSubsetCommands(program: Command): void {
+  const subsets = program.command('subsets').description('freeze a band of tasks, to run, share and pull');
+  withSourceOptions(subsets.command('create'))
+    .description('freeze the tasks that lie in a band now')
+    .argument('<ref>', 'owner/name, or owner/name@version')
+    .argument('<name>', 'what to call the subset')
+    .requiredOption('--band <band>', BAND_HELP)
+    .option('--private', 'hide it from everyone else')
+    .action(create);
+  subsets
+    .command('list')
+    .description("list an environment's subsets")
+    .argument('<ref>', 'owner/name for all versions, or owner/name@version')
+    .option('--split <name>', 'only those of this split')
+    .action(list);
+  subsets
+    .command('show')
+    .description('describe a subset and where it came from')
+    .argument('<id>')
+    .action(async (id: string, _options: object, command: Command) => {
+      print(command, await call(getSubset, { params: { id } }), describeSubset);
+    });
+  subsets
+    .command('pull')
+    .description("download an environment's folder that holds only the subset's tasks")
+    .argument('<id>')
+    .argument('[dir]', "where to put it (default: the subset's name)")
+    .action(pull);
+  subsets
+    .command('delete')
+    .description('delete a subset that has never been run')
+    .argument('<id>')
+    .action(async (id: string, _options: object, command: Command) => {
+      print(command, await call(deleteSubset, { params: { id } }), ({ deleted }) => `Deleted ${deleted}.`);
+    });
+}

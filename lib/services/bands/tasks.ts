@@ -1,0 +1,68 @@
+// A split's tasks, filtered by a band or a subset, with the difficulty of each where a source is in play.
+import type { TaskDifficulty } from '@/lib/core/api/bands';
+import type { TaskFilter, TaskPage } from '@/lib/core/api/registry';
+import { parseBand } from '@/lib/core/band';
+import type { Caller } from '@/lib/core/caller';
+import type { Ref } from '@/lib/core/names';
+import { db } from '@/lib/infra/db';
+import { difficultyInterval, placeInBand, type Difficulty } from '@/lib/stats/bands';
+import { readTasks } from '../registry/tasks';
+import { subsetPositions } from '../subsets/find';
+import { measure } from './measure';
+import { findScope, findSource, noSource } from './source';
+
+type Tasks = readonly (Difficulty | null)[];
+
+/** Of two tasks at 0%, the one tried more often is the more surely hard. Unmeasured tasks come last either way. */
+function sorted(positions: number[], tasks: Tasks, sort: 'hardest' | 'easiest'): number[] {
+  const sign = sort === 'hardest' ? 1 : -1;
+  return positions.sort((first, second) => {
+    const [a, b] = [tasks[first], tasks[second]];
+    if (!a || !b) return Number(!a) - Number(!b);
+    return sign * (a.rate - b.rate) || b.scored - a.scored;
+  });
+}
+
+/** For each task a pass and a failure to read, from the newest run that has one. */
+async function exampleRollouts(runIds: string[], positions: number[]): Promise<Map<string, string>> {
+  const rows = await db().$queryRaw<{ id: string; position: number; passed: boolean }[]>`
+    SELECT DISTINCT ON (position, passed) id, position, passed FROM "Rollout"
+    WHERE "runId" = ANY(${runIds}::text[]) AND status = 'scored' AND position = ANY(${positions}::int[])
+    ORDER BY position, passed, array_position(${runIds}::text[], "runId"), trial`;
+  return new Map(rows.map(({ id, position, passed }) => [`${position} ${passed}`, id]));
+}
+
+export async function filterTasks(caller: Caller, ref: Ref, filter: TaskFilter = {}): Promise<TaskPage> {
+  const { run, setup, subset, sort = 'position', q, cursor, limit } = filter;
+  const band = filter.band === undefined ? undefined : parseBand(filter.band);
+  const scope = await findScope(caller, ref, filter);
+  const frozen = subset ? await subsetPositions(subset) : undefined;
+  if (!run && !setup && !band && sort === 'position') return readTasks(scope, { q, cursor, limit, positions: frozen });
+
+  const { source } = await findSource(caller, scope, filter);
+  if (!source) throw noSource(scope);
+  const { tasks } = await measure(scope, source);
+  let positions = frozen;
+  if (band) {
+    const placed = placeInBand(tasks, band, source.described.adaptive);
+    positions = (positions ?? [...tasks.keys()]).filter((position) => placed[position]);
+  }
+  if (sort !== 'position') positions = sorted(positions ?? [...tasks.keys()], tasks, sort);
+  const page = await readTasks(scope, { q, cursor, limit, positions, ordered: sort !== 'position' });
+
+  const shown = page.tasks.map(({ position }) => position);
+  const examples = await exampleRollouts(source.described.runs, shown);
+  function difficultyAt(position: number): TaskDifficulty | null {
+    const task = tasks[position];
+    if (!task) return null;
+    const [passId = null, failureId = null] = [true, false].map((passed) => examples.get(`${position} ${passed}`));
+    const { passed, scored, rate } = task;
+    return { passed, scored, rate, interval: difficultyInterval(task), passId, failureId };
+  }
+  return {
+    ...page,
+    source: source.described,
+    ...(band && { band }),
+    tasks: page.tasks.map((task) => ({ ...task, difficulty: difficultyAt(task.position) })),
+  };
+}

@@ -1,0 +1,125 @@
+// A subset on its way out: its tasks alone, or a whole environment's folder with no other task in it. Both are streamed.
+import { Readable } from 'node:stream';
+import { stringify } from 'yaml';
+import type { ListedTask } from '@/lib/core/api/registry';
+import { bandText } from '@/lib/core/band';
+import type { Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { stringifyJson } from '@/lib/core/json';
+import { MANIFEST_FILE, type Manifest } from '@/lib/core/manifest';
+import { packArchive } from '@/lib/formats/bundle/pack';
+import { columnKey } from '@/lib/formats/tables/row';
+import { streamBlob } from '@/lib/infra/blobs';
+import { db } from '@/lib/infra/db';
+import type { Scope } from '../bands/source';
+import type { Download } from '../registry/files';
+import { loadVersion, pickSplit } from '../registry/resolve';
+import { readTasks } from '../registry/tasks';
+import { findSubset, subsetPositions, type FoundSubset } from './find';
+
+const BATCH = 500;
+const NAME_LENGTH = 64;
+
+interface Opened extends Scope {
+  subset: FoundSubset;
+  positions: number[];
+  /** Its own, so that pushing the folder never collides with the environment that it came from. */
+  name: string;
+}
+
+interface Fields {
+  id: string;
+  prompt: string;
+  answer: string;
+  group?: string | undefined;
+}
+
+async function open(caller: Caller, id: string): Promise<Opened> {
+  const subset = await findSubset(caller, id);
+  const [version, positions] = await Promise.all([loadVersion(subset.versionId), subsetPositions(subset.id)]);
+  const name = `${version.name}-${subset.name}`.slice(-NAME_LENGTH).replace(/^[._-]+/, '');
+  return { subset, version, split: pickSplit(version, subset.split), positions, name };
+}
+
+async function* batchesOf(opened: Opened): AsyncGenerator<ListedTask[]> {
+  for (let done = 0; done < opened.positions.length;) {
+    const { tasks } = await readTasks(opened, { positions: opened.positions.slice(done, done + BATCH), limit: BATCH });
+    if (tasks.length === 0) throw new Error(`The subset ${opened.subset.id} names a task that its split lacks.`);
+    done += tasks.length;
+    yield tasks;
+  }
+}
+
+async function* linesOf(opened: Opened, row: (task: ListedTask) => object): AsyncGenerator<Buffer> {
+  for await (const tasks of batchesOf(opened)) {
+    yield Buffer.from(tasks.map((task) => `${stringifyJson(row(task))}\n`).join(''));
+  }
+}
+
+export async function downloadTasks(caller: Caller, subsetId: string): Promise<Download> {
+  const opened = await open(caller, subsetId);
+  const lines = linesOf(opened, ({ id, prompt, answer, metadata }) => ({ id, prompt, answer, metadata }));
+  return { name: `${opened.name}.jsonl`, size: null, content: Readable.from(lines, { objectMode: false }) };
+}
+
+/** A metadata column may itself be called "answer", and has to keep its name. */
+async function freeFields(opened: Opened): Promise<Fields> {
+  const taken = new Set<string>();
+  for await (const tasks of batchesOf(opened)) {
+    for (const { metadata } of tasks) for (const column of Object.keys(metadata)) taken.add(column);
+  }
+  const free = (name: string): string => (taken.has(name) ? free(`task_${name}`) : name);
+  const { group } = opened.version.manifest.dataset.fields;
+  return { id: free('id'), prompt: free('prompt'), answer: free('answer'), group };
+}
+
+function datasetRow({ id, prompt, answer, metadata, group }: ListedTask, fields: Fields): object {
+  const row = { [fields.id]: id, [fields.prompt]: prompt, [fields.answer]: answer, ...metadata };
+  const column = fields.group;
+  // The group is among the metadata, unless its column was also the id, the prompt or the answer.
+  if (!column || Object.keys(row).some((name) => columnKey(name) === columnKey(column))) return row;
+  return { ...row, [column]: group };
+}
+
+function manifestText({ subset, version, split, name }: Opened, fields: Fields, file: string): string {
+  const dataset = { fields, splits: { [split.name]: { file, hidden: split.hidden } } };
+  const manifest: Manifest = { ...version.manifest, name, dataset };
+  const { band, source } = subset.provenance;
+  return [
+    `# The subset ${subset.name} (${subset.id}) of ${version.ref}, frozen on ${subset.createdAt.toISOString().slice(0, 10)}.`,
+    `# Band: ${bandText(band)}. Runs: ${source.runs.join(', ')}.`,
+    stringify(manifest, { lineWidth: 0 }),
+  ].join('\n');
+}
+
+export async function downloadFolder(caller: Caller, subsetId: string): Promise<Download> {
+  const opened = await open(caller, subsetId);
+  const { version, split } = opened;
+  if (version.environment.resultsOnly) {
+    const fix = `\`envhub tasks ${version.ref} --subset ${opened.subset.id}\` lists its tasks.`;
+    throw new HubError('invalid_state', `${version.ref} holds imported results, and no files to pull. ${fix}`);
+  }
+  const datasets = Object.values(version.manifest.dataset.splits).map(({ file }) => file);
+  const others = await db().versionFile.findMany({
+    where: { versionId: version.id, withheld: false, path: { notIn: [MANIFEST_FILE, ...datasets] } },
+    orderBy: { path: 'asc' },
+  });
+  let folder = 'data';
+  const inTheWay = ({ path }: { path: string }): boolean =>
+    [folder, `${folder}/${split.name}.jsonl`].includes(path.toLowerCase());
+  while (others.some(inTheWay)) folder = `subset-${folder}`;
+  const file = `${folder}/${split.name}.jsonl`;
+
+  const fields = await freeFields(opened);
+  const rows = (): AsyncGenerator<Buffer> => linesOf(opened, (task) => datasetRow(task, fields));
+  // A tar entry states its size before its bytes.
+  let size = 0;
+  for await (const chunk of rows()) size += chunk.length;
+  const manifest = Buffer.from(manifestText(opened, fields, file));
+  const content = packArchive([
+    { path: MANIFEST_FILE, size: manifest.length, executable: false, open: () => Readable.from([manifest]) },
+    { path: file, size, executable: false, open: rows },
+    ...others.map((other) => ({ ...other, open: () => streamBlob(other.blob) })),
+  ]);
+  return { name: `${opened.name}.tar.gz`, size: null, content };
+}

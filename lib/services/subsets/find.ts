@@ -1,0 +1,102 @@
+// A subset is never more visible than its environment, its tasks or the runs that it came from. Any of them can be made
+// private after it is frozen, so this is decided on every read. Whatever reads a subset starts here.
+import { provenanceSchema, type Provenance, type Subset } from '@/lib/core/api/bands';
+import { ANONYMOUS, type Caller } from '@/lib/core/caller';
+import { HubError } from '@/lib/core/errors';
+import { formatRef, type Ref } from '@/lib/core/names';
+import { excerpt } from '@/lib/core/text';
+import { db, type Prisma } from '@/lib/infra/db';
+import { maintains, seesTasks, visibleEnvironments, visibleRuns } from '../access';
+import { pageOf, type PageQuery } from '../leaderboards/paging';
+import { findEnvironment, findVersion, storedSplits, WITH_OWNER } from '../registry/resolve';
+
+const COLUMNS = {
+  omit: { positions: true },
+  include: {
+    owner: { select: { name: true } },
+    version: { select: { version: true, splits: true, environment: { include: WITH_OWNER } } },
+  },
+} as const;
+
+export type FoundSubset = Prisma.SubsetGetPayload<typeof COLUMNS> & { provenance: Provenance };
+
+async function onlyVisible(caller: Caller, subsets: FoundSubset[]): Promise<FoundSubset[]> {
+  if (subsets.length === 0) return [];
+  const ids = [...new Set(subsets.flatMap(({ provenance }) => provenance.source.runs))];
+  const runs = await db().run.findMany({ where: { id: { in: ids }, ...visibleRuns(caller) }, select: { id: true } });
+  const seen = new Set(runs.map(({ id }) => id));
+  return subsets.filter(({ visibility, ownerId, version, split, provenance }) => {
+    const hidden = storedSplits(version.splits).find(({ name }) => name === split)?.hidden ?? true;
+    return (
+      (visibility === 'public' || maintains(caller, ownerId)) &&
+      seesTasks(caller, version.environment, { hidden }) &&
+      provenance.source.runs.every((id) => seen.has(id))
+    );
+  });
+}
+
+async function visibleSubsets(caller: Caller, where: Prisma.SubsetWhereInput): Promise<FoundSubset[]> {
+  const rows = await db().subset.findMany({
+    where: { AND: [where, { version: { environment: visibleEnvironments(caller) } }] },
+    orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+    ...COLUMNS,
+  });
+  const subsets = rows.map((row) => ({ ...row, provenance: provenanceSchema.parse(row.source) }));
+  return onlyVisible(caller, subsets);
+}
+
+export function noSuchSubset(id: string): HubError {
+  return new HubError(
+    'not_found',
+    `There is no subset ${excerpt(id, 80)}. Check the id, and sign in if it is private.`,
+  );
+}
+
+export async function findSubset(caller: Caller, id: string): Promise<FoundSubset> {
+  const [subset] = await visibleSubsets(caller, { id: excerpt(id, 80) });
+  if (subset) return subset;
+  throw noSuchSubset(id);
+}
+
+/** Ascending. No access check: for a subset that `findSubset` has given. */
+export async function subsetPositions(id: string): Promise<number[]> {
+  const row = await db().subset.findUnique({ where: { id }, select: { positions: true } });
+  if (row) return row.positions;
+  throw noSuchSubset(id);
+}
+
+function describe(caller: Caller, subset: FoundSubset, open: FoundSubset[]): Subset {
+  const { id, name, split, owner, ownerId, version, provenance, createdAt } = subset;
+  const { environment } = version;
+  return {
+    id,
+    name,
+    owner: owner.name,
+    ref: formatRef({ owner: environment.namespace.name, name: environment.name, version: version.version }),
+    split,
+    ...provenance,
+    visibility: open.includes(subset) ? 'public' : 'private',
+    resultsOnly: environment.resultsOnly,
+    manageable: maintains(caller, ownerId),
+    createdAt: createdAt.toISOString(),
+  };
+}
+
+export async function readSubset(caller: Caller, id: string): Promise<Subset> {
+  const subset = await findSubset(caller, id);
+  return describe(caller, subset, await onlyVisible(ANONYMOUS, [subset]));
+}
+
+/** Of every version, unless the ref names one. */
+export async function readSubsets(
+  caller: Caller,
+  ref: Ref,
+  query: PageQuery & { split?: string | undefined },
+): Promise<{ subsets: Subset[]; nextCursor: string | null }> {
+  const environment = await findEnvironment(caller, ref);
+  const id = ref.version ? (await findVersion(environment, ref.version)).id : undefined;
+  const all = await visibleSubsets(caller, { split: query.split, version: { id, environmentId: environment.id } });
+  const { page, nextCursor } = pageOf(all, query);
+  const open = await onlyVisible(ANONYMOUS, page);
+  return { subsets: page.map((subset) => describe(caller, subset, open)), nextCursor };
+}
