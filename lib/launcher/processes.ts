@@ -4,8 +4,11 @@ import type { Config } from '@/lib/infra/config';
 import type { ChildSpec } from './child';
 import type { Variables } from './folders';
 
-/** V8 would let garbage grow to four times the live heap. These flags collect sooner, and set no ceiling. */
-const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=50'];
+/**
+ * V8 would let garbage grow to four times the live heap. These flags collect sooner, and set no ceiling. The last spares
+ * some 50 MB that optimising Prisma's WebAssembly would take.
+ */
+const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=50', '--liftoff-only'];
 /** Longer than proxies and clients keep an idle connection, so that they never reuse one that we just closed. */
 const KEEP_ALIVE_MS = 125_000;
 /** Next waits for every connection, even one that a browser opened and never used. It holds nothing unsaved. */

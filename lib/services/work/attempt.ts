@@ -84,7 +84,7 @@ function endingAfter(error: unknown, ledger: Ledger): Ending {
   return { kind: 'errored', errorKind: 'platform', message: "The hub failed. The cause is in the worker's log." };
 }
 
-export async function runAttempt(ledger: Ledger, sandboxes: SandboxDriver): Promise<void> {
+export async function runAttempt(ledger: Ledger, sandboxes: SandboxDriver): Promise<Ending> {
   const { claim } = ledger;
   let ending: Ending;
   try {
@@ -103,5 +103,5 @@ export async function runAttempt(ledger: Ledger, sandboxes: SandboxDriver): Prom
     ledger.waitOn(`Waiting to try again. ${ending.message}`);
     await sleep(config().ENVHUB_MODEL_BACKOFF_MS * 2 ** claim.faults);
   }
-  await ledger.end(ending);
+  return ending;
 }

@@ -37,17 +37,22 @@ export async function lockRun(tx: Db, runId: string): Promise<void> {
 
 /**
  * Makes a change under the run's lock. In the same transaction it refills the window or completes the run, so no crash
- * can leave a run with work to do and nothing queued.
+ * can leave a run with work to do and nothing queued. The jobs are the caller's to deliver.
  */
-export async function changeRun<Result>(runId: string, change: (tx: Db) => Promise<Result>): Promise<Result> {
-  const { result, jobs } = await db().$transaction(async (tx) => {
+export function changeAndRefill<Result>(
+  runId: string,
+  change: (tx: Db) => Promise<Result>,
+): Promise<{ result: Result; jobs: RolloutJob[] }> {
+  return db().$transaction(async (tx) => {
     await lockRun(tx, runId);
     const result = await change(tx);
     const jobs = await fillWindow(tx, runId);
     return { result, jobs: jobs.length > 0 ? jobs : await advanceIfIdle(tx, runId) };
   });
-  deliver(jobs);
-  return result;
+}
+
+export async function changeRun(runId: string, change: (tx: Db) => Promise<void>): Promise<void> {
+  deliver((await changeAndRefill(runId, change)).jobs);
 }
 
 /** Takes back what no worker has claimed. Rows are locked in the order that claims use, so the two cannot deadlock. */

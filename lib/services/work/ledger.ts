@@ -7,9 +7,10 @@ import { excerpt } from '@/lib/core/text';
 import type { TranscriptEvent } from '@/lib/core/transcript';
 import type { Journal } from '@/lib/engine/journal';
 import type { Budget } from '@/lib/engine/metered-model';
+import type { RolloutJob } from '@/lib/infra/queue';
 import { reserve, type Reservation } from './budget';
 import type { Beat, Claim } from './lease';
-import { record, type Ending } from './record';
+import { record, type Ending, type Receipt } from './record';
 
 const BUDGET_POLL_MS = 100;
 
@@ -63,12 +64,12 @@ export class Ledger implements Journal, Budget, Beat {
 
   async save(): Promise<void> {
     if (this.saved === this.events.length && this.unconfirmedUsd === 0) return;
-    if (!(await this.write(null))) this.abandon();
+    if (!(await this.write(null)).applied) this.abandon();
     this.signal.throwIfAborted();
   }
 
-  async end(ending: Ending): Promise<void> {
-    await this.write(ending);
+  async end(ending: Ending, takesNext: boolean): Promise<RolloutJob | undefined> {
+    return (await this.write(ending, takesNext)).next;
   }
 
   async reserve(worstCaseUsd: number): Promise<void> {
@@ -93,12 +94,19 @@ export class Ledger implements Journal, Budget, Beat {
     this.heldUsd = 0;
   }
 
-  private async write(ending: Ending | null): Promise<boolean> {
+  private async write(ending: Ending | null, takesNext = false): Promise<Receipt> {
     const { claim, saved, unconfirmedUsd } = this;
     const events = this.events.slice(saved);
-    const applied = await record({ claim, fromSeq: claim.eventCount + saved, events, unconfirmedUsd, ending });
+    const receipt = await record({
+      claim,
+      fromSeq: claim.eventCount + saved,
+      events,
+      unconfirmedUsd,
+      ending,
+      takesNext,
+    });
     this.saved += events.length;
     this.unconfirmedUsd = 0;
-    return applied;
+    return receipt;
   }
 }

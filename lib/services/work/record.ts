@@ -5,8 +5,9 @@ import { excerpt } from '@/lib/core/text';
 import type { TranscriptEvent } from '@/lib/core/transcript';
 import { batched } from '@/lib/infra/batch';
 import type { Db } from '@/lib/infra/db';
+import { deliver, type RolloutJob } from '@/lib/infra/queue';
 import { gradingColumns, totalsOf } from '../runs/rollout-columns';
-import { changeRun, recallQueued } from './dispatch';
+import { changeAndRefill, recallQueued } from './dispatch';
 import { MAX_FAULTS, type Claim } from './lease';
 
 const MAX_MESSAGE = 4000;
@@ -28,6 +29,15 @@ export interface Write {
   unconfirmedUsd: number;
   /** Null while the attempt goes on. */
   ending: Ending | null;
+  /** The worker would go straight on with the rollout that takes this one's place in the window. */
+  takesNext?: boolean;
+}
+
+export interface Receipt {
+  /** False when the rollout is no longer this attempt's. */
+  applied: boolean;
+  /** Queued, but not delivered: the worker claims it as it would any job. */
+  next?: RolloutJob | undefined;
 }
 
 function endingColumns({ claim, ending }: Write): object {
@@ -103,16 +113,20 @@ async function pauseFor(tx: Db, { claim, ending }: Write): Promise<boolean> {
   return count > 0;
 }
 
-const recordInBatch = batched<Write, boolean>((runId, writes) =>
-  changeRun(runId, async (tx) => {
+const recordInBatch = batched<Write, Receipt>(async (runId, writes) => {
+  const { result: applied, jobs } = await changeAndRefill(runId, async (tx) => {
     const stored = await store(tx, runId, writes);
-    const applied = ({ claim }: Write): boolean => stored.has(`${claim.id} ${claim.attempt}`);
-    for (const write of writes.filter(applied)) if (await pauseFor(tx, write)) break;
-    return applied;
-  }),
-);
+    const kept = writes.filter(({ claim }) => stored.has(`${claim.id} ${claim.attempt}`));
+    for (const write of kept) if (await pauseFor(tx, write)) break;
+    return kept;
+  });
+  const receipts = new Map(
+    applied.map((write) => [write, { applied: true, next: write.takesNext ? jobs.shift() : undefined }]),
+  );
+  deliver(jobs);
+  return (write) => receipts.get(write) ?? { applied: false };
+});
 
-/** False when the rollout is no longer this attempt's. */
-export function record(write: Write): Promise<boolean> {
+export function record(write: Write): Promise<Receipt> {
   return recordInBatch(write.claim.runId, write);
 }

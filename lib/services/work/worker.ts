@@ -12,6 +12,11 @@ import { announceWorker, retireWorker } from './presence';
 
 /** Also the longest that a cancelled run's calls and sandboxes live on. */
 const HEARTBEAT_MS = 500;
+/**
+ * A trip through the queue costs more than a quick rollout does, so for this long a job goes on with its run's next
+ * rollouts. Then it gives its place up, which lets other runs and other workers have their turn.
+ */
+const CHAIN_MS = 1000;
 const TIDY_MS = 10_000;
 /** How long a stopping worker lets calls in flight finish, since they are already paid for. */
 const DRAIN_MS = 3000;
@@ -43,15 +48,31 @@ export async function startWorker(sandboxes: SandboxDriver): Promise<RunningWork
   let stopping = false;
   let url: string | null = null;
 
-  async function handle(job: RolloutJob): Promise<void> {
-    const claimed = stopping ? null : await claim(job);
-    if (!claimed) return;
+  async function work(job: RolloutJob, chainUntil: number): Promise<RolloutJob | undefined> {
+    const claimed = await claim(job);
+    if (!claimed) return undefined;
     const ledger = new Ledger(claimed);
     held.add(ledger);
     if (stopping) ledger.abandon();
-    await runAttempt(ledger, sandboxes)
-      .catch((error: unknown) => log().error({ err: error, rolloutId: claimed.id }, 'A result could not be stored'))
-      .finally(() => held.delete(ledger));
+    try {
+      const ending = await runAttempt(ledger, sandboxes);
+      return await ledger.end(ending, ending.kind === 'scored' && !stopping && performance.now() < chainUntil);
+    } finally {
+      held.delete(ledger);
+    }
+  }
+
+  async function handle(first: RolloutJob): Promise<void> {
+    const chainUntil = performance.now() + CHAIN_MS;
+    let job: RolloutJob | undefined = first;
+    try {
+      while (job && !stopping) job = await work(job, chainUntil);
+    } catch (error) {
+      log().error(
+        { err: error, rolloutId: job?.rolloutId },
+        'The database failed a rollout, which the sweeper will find',
+      );
+    }
   }
 
   async function renewLeases(): Promise<void> {

@@ -30,7 +30,9 @@ const billed = (costUsd) => ({
 });
 const scored = (reward) => ({ kind: 'scored', scoringHash: 'h', grade: { reward, passed: reward === 1, scores: [] } });
 const write = (claimed, events, ending = null) =>
-  record({ claim: claimed, fromSeq: claimed.eventCount, events, unconfirmedUsd: 0, ending });
+  record({ claim: claimed, fromSeq: claimed.eventCount, events, unconfirmedUsd: 0, ending }).then(
+    ({ applied }) => applied,
+  );
 const withStatus = async (status) =>
   (await run.rollouts()).filter((one) => one.status === status).map((one) => [one.position, one.trial]);
 
@@ -50,6 +52,12 @@ describe('dispatch', () => {
       [1, 1],
       [2, 1],
     ]);
+  });
+
+  it('hands the next rollout straight to a worker that offers to take it', async () => {
+    const ending = { fromSeq: 0, events: [], unconfirmedUsd: 0, ending: scored(1), takesNext: true };
+    const { next } = await record({ claim: await take(), ...ending });
+    expect(await claim(next!)).toMatchObject({ id: rolloutId(run.id, 2, 1), attempt: 1 });
   });
 
   it('says that the run waits for a worker', async () => {
