@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { ChangedTasks } from '@/components/compare/changed-tasks';
 import { ComparisonView } from '@/components/compare/comparison-view';
 import { RunPicker } from '@/components/compare/run-picker';
+import { ExportMenu } from '@/components/export/export-menu';
 import { Command } from '@/components/ui/copy';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
@@ -57,7 +58,14 @@ function Tasks({ compared, only }: { compared: Comparison; only: string | undefi
       id="tasks"
       title="Tasks won and lost"
       description={changed.length > 0 && 'Passes out of scored trials. A task opens its two transcripts side by side.'}
-      actions={!hidden && <SegmentedLinks label="Tasks to show" items={filters} />}
+      actions={
+        !hidden && (
+          <>
+            <SegmentedLinks label="Tasks to show" items={filters} />
+            <ExportMenu of="comparison" a={a.id} b={b.id} />
+          </>
+        )
+      }
     >
       {changed.length > 0 ? (
         <ChangedTasks tasks={changed} />

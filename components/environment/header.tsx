@@ -12,6 +12,7 @@ import {
   Lock,
   Play,
   Trophy,
+  Upload,
 } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname, useSearchParams } from 'next/navigation';
@@ -129,6 +130,13 @@ export function EnvironmentHeader({ environment, versions }: HeaderProps): React
         actions={
           <>
             <VersionMenu place={place} versions={versions} shown={shown} />
+            {resultsOnly && (
+              <Button asChild variant="primary">
+                <Link href={hrefWith('/import', { env: formatRef({ owner, name }) })}>
+                  <Upload className="size-3.5" /> Import results
+                </Link>
+              </Button>
+            )}
             {shown && !shown.yanked && !resultsOnly && (
               <Button asChild variant="primary">
                 <Link href={hrefWith('/runs/new', { env: formatRef({ owner, name, version: shown.version }) })}>

@@ -1,6 +1,10 @@
+import { GitCompareArrows } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Entry } from '@/lib/core/api/leaderboards';
 import { formatRank } from '@/lib/core/board-text';
+import { Button } from '../ui/button';
+import { hrefWith } from '../ui/query';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { EntryCells, EntryHeads } from './entry-cells';
 import { SetupLabel } from './setup-label';
@@ -12,6 +16,21 @@ interface EntryTableProps {
   baselines?: Entry[];
 }
 
+/** Leads to the newest run of each, since a comparison is between runs. */
+function CompareCell({ entry, rival }: { entry: Entry; rival: Entry | undefined }): ReactNode {
+  const label = `Compare ${entry.model} with ${rival?.model}`;
+  const href = hrefWith('/compare', { a: entry.runs[0]?.id, b: rival?.runs[0]?.id });
+  return (
+    <Td className="py-0 pl-0">
+      <Button asChild variant="ghost" size="icon">
+        <Link href={href} prefetch={false} aria-label={label} title={label}>
+          <GitCompareArrows />
+        </Link>
+      </Button>
+    </Td>
+  );
+}
+
 export function EntryTable({ label, entries, baselines = [] }: EntryTableProps): ReactNode {
   return (
     <Table label={label}>
@@ -19,6 +38,11 @@ export function EntryTable({ label, entries, baselines = [] }: EntryTableProps):
         <Th className="w-px">Rank</Th>
         <Th>Setup</Th>
         <EntryHeads />
+        {entries.length > 1 && (
+          <Th className="w-px">
+            <span className="sr-only">Compare</span>
+          </Th>
+        )}
       </Thead>
       <Tbody>
         {[...entries, ...baselines].map((entry) => (
@@ -30,6 +54,7 @@ export function EntryTable({ label, entries, baselines = [] }: EntryTableProps):
               <SetupLabel setup={entry} />
             </Td>
             <EntryCells entry={entry} />
+            {entries.length > 1 && <CompareCell entry={entry} rival={entries[entry === entries[0] ? 1 : 0]} />}
           </Tr>
         ))}
       </Tbody>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Rollout } from '@/lib/core/api/runs';
+import type { Rollout, RunSummary } from '@/lib/core/api/runs';
 import { Card, CardBody, CardHeader } from '../ui/card';
 import { Conversation } from './conversation';
 import { Verdict } from './verdict';
@@ -12,11 +12,19 @@ function whyEmpty({ status }: Rollout): string {
 }
 
 /** The verdict and why, then the conversation. */
-export function RolloutView({ rollout, anchor }: { rollout: Rollout; anchor: string }): ReactNode {
+export function RolloutView({
+  rollout,
+  run,
+  anchor,
+}: {
+  rollout: Rollout;
+  run: RunSummary;
+  anchor: string;
+}): ReactNode {
   const { events, abandonedEvents } = rollout;
   return (
     <div className="min-w-0 space-y-4">
-      <Verdict rollout={rollout} />
+      <Verdict rollout={rollout} uploaded={run.origin === 'upload'} />
       <Card>
         <CardHeader title="Conversation" />
         {events.some(({ type }) => type === 'message') ? (

@@ -74,7 +74,12 @@ function usageOf({ turns, seconds, tokens, costUsd, attempts }: Rollout): string
   ].filter((fact) => fact !== false);
 }
 
-export function Verdict({ rollout }: { rollout: Rollout }): ReactNode {
+function consequence(kind: ErrorKind, graded: boolean): string {
+  const retry = graded ? 'grades this same transcript again' : 'runs it again';
+  return `${BLAME[kind]} That is not the agent's doing, so it has no reward and is left out of the score. Retrying the run ${retry}.`;
+}
+
+export function Verdict({ rollout, uploaded }: { rollout: Rollout; uploaded: boolean }): ReactNode {
   const { reward, grade, error, stopReason } = rollout;
   const outcome = outcomeOf(rollout);
   return (
@@ -90,8 +95,9 @@ export function Verdict({ rollout }: { rollout: Rollout }): ReactNode {
       {error && (
         <div className="space-y-2 border-t px-4 py-3">
           <p>
-            {BLAME[error.kind]} That is not the agent&rsquo;s doing, so it has no reward and is left out of the score.
-            Retrying the run {stopReason ? 'grades this same transcript again' : 'runs it again'}.
+            {uploaded
+              ? 'The imported file gives this trial no reward, so it is left out of the score.'
+              : consequence(error.kind, stopReason !== null)}
           </p>
           <div className="bg-subtle rounded-md border px-3 py-2">
             <FoldedText text={error.message} mono />

@@ -10,6 +10,7 @@ import { addRegistryCommands } from './commands/registry';
 import { addRunCommands } from './commands/runs';
 import { addDashboardCommands } from './commands/dashboards';
 import { addBandCommands } from './commands/bands';
+import { addResultCommands } from './commands/results';
 import { printable } from './output';
 
 const program = new Command('envhub')
@@ -26,6 +27,7 @@ addModelCommands(program);
 addRunCommands(program);
 addLeaderboardCommands(program);
 addCompareCommand(program);
+addResultCommands(program);
 addBandCommands(program);
 addDashboardCommands(program);
 

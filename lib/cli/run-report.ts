@@ -16,7 +16,8 @@ function someK(byK: Record<string, number>, sign: string): string {
     .join('  ');
 }
 
-function nextStep({ id, status, pause, waiting, rollouts }: RunSummary): string | false {
+function nextStep({ id, status, pause, waiting, rollouts, upload }: RunSummary): string | false {
+  if (upload) return false;
   if (pause)
     return `${PAUSES[pause.reason].title}. ${pause.message}\n${PAUSES[pause.reason].fix} (envhub runs resume ${id})`;
   if (status === 'running') return `${waiting ? `${waiting}\n` : ''}Follow it with: envhub runs show ${id} --wait`;

@@ -34,9 +34,14 @@ export function requireMaintainer(caller: Caller, namespaceId: string, scope: Sc
   return user;
 }
 
-export function visibleEnvironments(caller: Caller): Prisma.EnvironmentWhereInput {
+/** For anything that has a namespace and a visibility. */
+export function visibleOwned(caller: Caller): Prisma.EnvironmentWhereInput & Prisma.CollectionWhereInput {
   if (caller.kind !== 'user') return { visibility: 'public' };
   return actsAsAdmin(caller) ? {} : { OR: [{ visibility: 'public' }, { namespaceId: caller.namespaceId }] };
+}
+
+export function visibleEnvironments(caller: Caller): Prisma.EnvironmentWhereInput {
+  return visibleOwned(caller);
 }
 
 /** A run is never more visible than its environment. */

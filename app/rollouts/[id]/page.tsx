@@ -55,7 +55,7 @@ function Column({ side: { rollout, run }, anchor }: { side: Side; anchor: string
         </Link>
         <OriginBadge origin={run.origin} />
       </p>
-      <RolloutView rollout={rollout} anchor={anchor} />
+      <RolloutView rollout={rollout} run={run} anchor={anchor} />
     </div>
   );
 }
@@ -137,7 +137,7 @@ export default async function RolloutPage(props: {
           <Column side={other} anchor="b" />
         </div>
       ) : (
-        <RolloutView rollout={rollout} anchor="m" />
+        <RolloutView rollout={rollout} run={run} anchor="m" />
       )}
     </Page>
   );

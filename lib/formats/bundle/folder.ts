@@ -60,7 +60,7 @@ export async function readFolder(dir: string): Promise<Folder> {
     found.push({ path, size: info.size, executable: (info.mode & 0o100) !== 0, location });
   }
 
-  await add(MANIFEST_FILE, join(root, MANIFEST_FILE));
+  await add(MANIFEST_FILE, join(/* turbopackIgnore: true */ root, MANIFEST_FILE));
   faults.refuseIfAny();
   const named = namedFiles((await readBundleManifest(found)).manifest).map(({ file }) => file);
 
@@ -68,7 +68,7 @@ export async function readFolder(dir: string): Promise<Folder> {
     const ignores = await withRulesOf(folder, outer);
     for (const entry of await readdir(folder, { withFileTypes: true })) {
       const path = prefix + entry.name.normalize('NFC');
-      const location = join(folder, entry.name);
+      const location = join(/* turbopackIgnore: true */ folder, entry.name);
       if (path === MANIFEST_FILE || isLitter(entry.name)) continue;
       const skipped = inIgnored || isIgnored(ignores, location, entry.isDirectory());
       const needed = named.some((file) => file === path || file.startsWith(`${path}/`));

@@ -9,7 +9,9 @@ export type Ignores = readonly { folder: string; rules: Ignore }[];
 
 export async function withRulesOf(folder: string, outer: Ignores): Promise<Ignores> {
   const files = await Promise.all(
-    ['.gitignore', '.envhubignore'].map((name) => readFile(join(folder, name)).catch(() => null)),
+    ['.gitignore', '.envhubignore'].map((name) =>
+      readFile(join(/* turbopackIgnore: true */ folder, name)).catch(() => null),
+    ),
   );
   const texts = files.flatMap((bytes) => (bytes ? [decodeText(bytes)] : []));
   return texts.length > 0 ? [...outer, { folder, rules: ignore({ ignorecase: false }).add(texts.join('\n')) }] : outer;
@@ -26,7 +28,11 @@ export function isIgnored(ignores: Ignores, location: string, isFolder: boolean)
 /** The rules of the repository that holds `root`, unless they ignore `root` itself, which would leave nothing. */
 export async function inheritedRules(root: string): Promise<Ignores> {
   const above: string[] = [];
-  for (let folder = root; !(await stat(join(folder, '.git')).catch(() => null)); folder = dirname(folder)) {
+  for (
+    let folder = root;
+    !(await stat(join(/* turbopackIgnore: true */ folder, '.git')).catch(() => null));
+    folder = dirname(folder)
+  ) {
     if (dirname(folder) === folder) return [];
     above.unshift(dirname(folder));
   }

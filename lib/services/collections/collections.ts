@@ -6,7 +6,7 @@ import { HubError, type Problem } from '@/lib/core/errors';
 import { formatRef, newId, parseRef } from '@/lib/core/names';
 import { storableText } from '@/lib/core/text';
 import { db, isUniqueViolation, type Prisma } from '@/lib/infra/db';
-import { maintains, requireMaintainer, requireUser, visibleEnvironments } from '../access';
+import { maintains, requireMaintainer, requireUser, visibleEnvironments, visibleOwned } from '../access';
 import { offsetOf, type PageQuery } from '../leaderboards/paging';
 
 export interface CollectionName {
@@ -35,16 +35,10 @@ function columns(caller: Caller) {
 
 export type StoredCollection = Prisma.CollectionGetPayload<{ include: ReturnType<typeof columns> }>;
 
-function visibleCollections(caller: Caller): Prisma.CollectionWhereInput {
-  if (caller.kind !== 'user') return { visibility: 'public' };
-  const actsAsAdmin = caller.admin && caller.scopes.includes('admin');
-  return actsAsAdmin ? {} : { OR: [{ visibility: 'public' }, { namespaceId: caller.namespaceId }] };
-}
-
 export async function findCollection(caller: Caller, { owner, name }: CollectionName): Promise<StoredCollection> {
   const spelling = (text: string): string => storableText(text).toLowerCase();
   const row = await db().collection.findFirst({
-    where: { namespace: { name: spelling(owner) }, name: spelling(name), ...visibleCollections(caller) },
+    where: { namespace: { name: spelling(owner) }, name: spelling(name), ...visibleOwned(caller) },
     include: columns(caller),
   });
   if (row) return row;
@@ -77,7 +71,7 @@ export async function readCollections(
 ): Promise<{ collections: Collection[]; nextCursor: string | null }> {
   const skip = offsetOf(cursor);
   const rows = await db().collection.findMany({
-    where: { ...(owner && { namespace: { name: storableText(owner).toLowerCase() } }), ...visibleCollections(caller) },
+    where: { ...(owner && { namespace: { name: storableText(owner).toLowerCase() } }), ...visibleOwned(caller) },
     include: columns(caller),
     orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
     skip,

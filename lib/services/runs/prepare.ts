@@ -18,6 +18,7 @@ import { FIRST_TRIALS } from '@/lib/stats/adaptive';
 import { requireUser, seesTasks } from '../access';
 import { verifiedEndpoints } from '../models/endpoints';
 import { resolveVersion, type ResolvedVersion } from '../registry/resolve';
+import { findSubset } from '../subsets/find';
 import { liveWorkers, requireSandbox } from '../work/presence';
 import { chooseModel, type ChosenModel, type Credentials } from './credentials';
 import { selectTasks, type Selection } from './selection';
@@ -102,7 +103,9 @@ export async function requireApproved(split: string, { agent, judge }: Setup): P
 export async function prepareRun(caller: Caller, input: RunRequestInput): Promise<PreparedRun> {
   const owner = requireUser(caller, 'run');
   const request = parseRequest(runRequestSchema, input);
-  const version = await resolveVersion(caller, parseRef(request.environment));
+  const ref = parseRef(request.environment);
+  if (request.subset) ref.version ??= (await findSubset(caller, request.subset)).version.version;
+  const version = await resolveVersion(caller, ref);
   const { manifest } = version;
   requireRunnable(version);
   requireSandbox(manifest, await liveWorkers());

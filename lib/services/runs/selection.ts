@@ -2,9 +2,10 @@
 import type { RunRequest } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
+import { formatRef } from '@/lib/core/names';
 import { db } from '@/lib/infra/db';
-import { maintains } from '../access';
 import { pickSplit, type ResolvedVersion } from '../registry/resolve';
+import { findSubset, subsetPositions } from '../subsets/find';
 
 export interface Selection {
   kind: 'all' | 'sample' | 'subset';
@@ -20,16 +21,24 @@ async function wholeSelection(caller: Caller, version: ResolvedVersion, request:
     const split = pickSplit(version, request.split);
     return { kind: 'all', split, subsetId: null, tasks: split.tasks, positions: null };
   }
-  const subset = await db().subset.findFirst({ where: { id: request.subset, versionId: version.id } });
-  if (!subset || (subset.visibility === 'private' && !maintains(caller, subset.ownerId))) {
-    throw new HubError('not_found', `${version.ref} has no subset with the id ${request.subset}.`);
+  const subset = await findSubset(caller, request.subset);
+  if (subset.versionId !== version.id) {
+    const { environment, version: number } = subset.version;
+    const fix = `Run it on ${formatRef({ owner: environment.namespace.name, name: environment.name, version: number })}.`;
+    throw HubError.of('invalid_request', [{ field: 'subset', message: `It is not a subset of ${version.ref}.`, fix }]);
   }
   if (request.split && request.split !== subset.split) {
     const message = `The subset belongs to the split ${subset.split}.`;
     throw HubError.of('invalid_request', [{ field: 'split', message, fix: 'Leave the split out.' }]);
   }
-  const { id: subsetId, positions } = subset;
-  return { kind: 'subset', split: pickSplit(version, subset.split), subsetId, tasks: positions.length, positions };
+  const positions = await subsetPositions(subset.id);
+  return {
+    kind: 'subset',
+    split: pickSplit(version, subset.split),
+    subsetId: subset.id,
+    tasks: positions.length,
+    positions,
+  };
 }
 
 export async function selectTasks(caller: Caller, version: ResolvedVersion, request: RunRequest): Promise<Selection> {

@@ -2,6 +2,7 @@ import { Play, Trophy } from 'lucide-react';
 import type { Metadata } from 'next';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ExportMenu } from '@/components/export/export-menu';
 import { BadgeDialog } from '@/components/leaderboard/badge-dialog';
 import { CostChart } from '@/components/leaderboard/cost-chart';
 import { EntryTable } from '@/components/leaderboard/entry-table';
@@ -48,6 +49,7 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
         actions={
           <>
             {splitTabs.length > 1 && <SegmentedLinks label="Split" items={splitTabs} />}
+            <ExportMenu of="leaderboard" owner={ref.owner} name={ref.name} filter={{ version, split }} />
             {board.visibility === 'public' && <BadgeDialog {...badgeLinks(await hubUrl(), place, { split })} />}
           </>
         }

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { CollectionActions } from '@/components/leaderboard/collection-dialogs';
 import { CollectionTable } from '@/components/leaderboard/collection-table';
 import { Badge } from '@/components/ui/badge';
+import { ExportMenu } from '@/components/export/export-menu';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
@@ -45,7 +46,12 @@ export default async function CollectionPage({ params }: Props): Promise<ReactNo
           )
         }
         description={collection.description && <p className="user-text">{collection.description}</p>}
-        actions={collection.editable && <CollectionActions collection={collection} />}
+        actions={
+          <>
+            <ExportMenu of="collection" owner={collection.owner} name={collection.name} />
+            {collection.editable && <CollectionActions collection={collection} />}
+          </>
+        }
       />
       {collection.withheld > 0 && <Notice tone="warning">{withheldNote(collection.withheld)}</Notice>}
       {rows.length === 0 && (
