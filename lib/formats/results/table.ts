@@ -12,7 +12,7 @@ import { columnKey, type Row, type Values } from '../tables/row';
 import { conversationEvents, conversationSchema } from './chat';
 import type { Columns, Field } from './columns';
 import { malformed, within, type ReadOptions, type Result } from './result';
-import { claimOf, readAmount, readCount, readDecimal, readLabel, readReward } from './values';
+import { claimOf, plainLabel, readAmount, readCount, readDecimal, readLabel, readReward } from './values';
 
 /** Columns that describe the task rather than the trial, and so are kept for breakdowns. */
 const TASK_COLUMNS = /^(category|difficulty|domain|subject|topic|level|language|repo)$/i;
@@ -69,6 +69,7 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
       const message = `Some of "${columns.messages}" is not a list of chat messages, and was left out.`;
       options.onWarning({ file: place.file, message });
     }
+    const trial = read('trial', readLabel, LABEL);
     const reward = read('reward', readReward, REWARD);
     const kind = errorKindSchema.safeParse(cell('error_kind')).data ?? 'environment';
     const outputTokens = read('output_tokens', readCount, COUNT) ?? 0;
@@ -90,7 +91,7 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
         metadata: Object.fromEntries(metadata),
         group: read('group', readLabel, LABEL),
       },
-      trial: read('trial', readLabel, LABEL),
+      trial: trial && plainLabel(trial),
       outcome:
         reward === null
           ? { reward, kind, message: jsonText(cell('error')) || 'The file gives no reward for this trial.' }

@@ -10,6 +10,7 @@ const PASSES = /^(true|yes|y|pass|passed|correct|success|solved|resolved|wahr|vr
 const FAILS = /^(false|no|n|fail|failed|incorrect|wrong|failure|unsolved|unresolved|falsch|faux|falso|✗|✘|❌)$/i;
 const PLAIN = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = /^[+-]?[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*$/;
+const GROUPED_DECIMAL = /^[+-]?[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+$/;
 
 /** A scalar's text, without the spaces around it. */
 function textOf(value: Json | undefined): string | undefined {
@@ -22,8 +23,16 @@ function plainNumber(text: string): number | undefined {
 }
 
 export function readLabel(value: Json | undefined, length: number = LIMITS.idCharacters): string | null | undefined {
-  const text = textOf(value);
+  const text = textOf(value)?.replaceAll('\u00A0', ' ');
   return text === undefined || text.length > length || /[\0\p{Cs}]/u.test(text) ? undefined : text || null;
+}
+
+/** A label without what saving it can change: pandas writes 12 as 12.0 in a column that has a gap. */
+export function plainLabel(label: string): string {
+  return label
+    .normalize('NFC')
+    .replaceAll('\u00A0', ' ')
+    .replace(/^(\d+)\.0$/, '$1');
 }
 
 /** 0.5, 0,5 and 50% are alike. 1,234 could be either of two numbers, and so is not read. */
@@ -33,8 +42,8 @@ export function readDecimal(value: Json | undefined): number | null | undefined 
   if (NONE.test(text)) return null;
   const digits = text.replace(/\s*%$/, '');
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(digits)) return undefined;
-  const pointed = /^[+-]?\d{1,3}(,\d{3})+\.\d+$/.test(digits) ? digits.replaceAll(',', '') : digits.replace(',', '.');
-  const number = plainNumber(pointed);
+  const ungrouped = GROUPED_DECIMAL.test(digits) ? digits.replace(/[,.'’\s](?=.*[,.])/g, '') : digits;
+  const number = plainNumber(ungrouped.replace(',', '.'));
   return number !== undefined && digits !== text ? number / 100 : number;
 }
 

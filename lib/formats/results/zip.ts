@@ -21,35 +21,49 @@ export interface Zip {
   close(): void;
 }
 
-/** Where the zstd frame that starts at `start` ends (RFC 8878, section 3.1). */
-function frameEnd(packed: Buffer, start: number): number {
-  if (packed.readUInt32LE(start) >>> 4 === 0x184d2a5) return start + 8 + packed.readUInt32LE(start + 4);
-  const flags = packed.readUInt8(start + 4);
-  const singleSegment = (flags >> 5) & 1;
-  const sizeBytes = flags >> 6 ? 1 << (flags >> 6) : singleSegment;
-  const dictionaryBytes = (1 << (flags & 3)) >> 1;
-  let at = start + 6 - singleSegment + dictionaryBytes + sizeBytes;
-  for (let last = 0; !last;) {
-    const header = packed.readUIntLE(at, 3);
-    const repeatsOneByte = ((header >> 1) & 3) === 1;
-    at += 3 + (repeatsOneByte ? 1 : header >> 3);
-    last = header & 1;
+/** A last block that holds one NUL, uncompressed. */
+const END_MARK = Buffer.from([0b1001, 0, 0, 0]);
+
+/** The zstd frames of an entry (RFC 8878, section 3.1), each with END_MARK as one more block. */
+function* markedFrames(packed: Buffer): Generator<Buffer> {
+  for (let at = 0; at < packed.length;) {
+    const start = at;
+    const skippable = packed.readUInt32LE(start) >>> 4 === 0x184d2a5;
+    if (skippable) {
+      at += 8 + packed.readUInt32LE(start + 4);
+      continue;
+    }
+    const flags = packed.readUInt8(start + 4);
+    const singleSegment = (flags >> 5) & 1;
+    const sizeBytes = flags >> 6 ? 1 << (flags >> 6) : singleSegment;
+    const dictionaryBytes = (1 << (flags & 3)) >> 1;
+    at += 6 - singleSegment + dictionaryBytes + sizeBytes;
+    for (let last = 0; !last;) {
+      const header = packed.readUIntLE(at, 3);
+      const repeatsOneByte = ((header >> 1) & 3) === 1;
+      last = header & 1;
+      packed.writeUIntLE(header - last, at, 3);
+      at += 3 + (repeatsOneByte ? 1 : header >> 3);
+    }
+    yield Buffer.concat([packed.subarray(start, at), END_MARK]);
+    const checksumBytes = flags & 4;
+    at += checksumBytes;
   }
-  return at + (flags & 4);
 }
 
 /**
  * Left to itself, fzstd allocates whatever a frame asks for. Given a buffer it stays inside it, but starts every frame
- * at its beginning and does not say how far it wrote. So frames go one by one, and JSON's lack of NUL shows their ends.
+ * at its beginning and does not say how far it wrote. So frames go one by one, each ending in a NUL, which JSON lacks.
  */
 function unzstd(packed: Buffer, size: number): Buffer {
-  const text = Buffer.alloc(size);
-  for (let start = 0, written = 0; start < packed.length && written !== -1; written = text.indexOf(0, written)) {
-    const end = frameEnd(packed, start);
-    decompress(packed.subarray(start, end), new Uint8Array(text.buffer, text.byteOffset + written, size - written));
-    start = end;
+  const text = Buffer.alloc(size + 1);
+  let written = 0;
+  for (const frame of markedFrames(packed)) {
+    decompress(frame, new Uint8Array(text.buffer, text.byteOffset + written, text.length - written));
+    written = text.indexOf(0, written);
+    if (written === -1) throw new Error('it is larger than it says');
   }
-  return text;
+  return text.subarray(0, written);
 }
 
 async function unpack(zip: yauzl.ZipFile, entry: yauzl.Entry): Promise<Buffer> {

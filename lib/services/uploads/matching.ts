@@ -4,6 +4,7 @@ import { formatCount, plural } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '@/lib/formats/limits';
 import { promptHash, type FileTask } from '@/lib/formats/results/survey';
+import { plainLabel } from '@/lib/formats/results/values';
 import { db } from '@/lib/infra/db';
 import { storedTask } from '../registry/definition';
 import type { Target } from './target';
@@ -75,13 +76,14 @@ export async function matchTasks(
   // A column of "tasks" may hold their prompts.
   if (!hasPrompts && tasks.some(({ key }) => !keys.has(key))) known = await knownTasks(target, true);
   const [byKey, byPrompt] = [new Map(known.map((task) => [task.key, task])), byUniquePrompt(known)];
+  const byPlainKey = new Map(known.map((task) => [plainLabel(task.key), task]));
 
   const places = new Map<FileTask, SplitTask>();
   const holders = new Map<SplitTask, FileTask>();
   const unknown: FileTask[] = [];
   let [renamed, reworded] = [0, 0];
   for (const task of tasks) {
-    const named = byKey.get(task.key);
+    const named = byKey.get(task.key) ?? byPlainKey.get(plainLabel(task.key));
     const prompted = byPrompt.get(task.promptHash ?? (named ? '' : (promptHash(task.key) ?? '')));
     // Tools number tasks from 0, from 1 or after a shuffle, so an id gives way to a prompt that is exactly another's.
     const match = prompted ?? named;
