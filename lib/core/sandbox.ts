@@ -51,6 +51,8 @@ export interface SandboxFiles {
 export interface SandboxSpec {
   /** The pools are separate, so that agents who hold every slot of theirs can still be scored. */
   pool: 'scorer' | 'agent';
+  /** Whom it is for, such as a run. A pool's slots are shared out evenly between parties. */
+  party?: string;
   caps: SandboxCaps;
   files?: SandboxFiles;
 }

@@ -83,7 +83,7 @@ export function createSandboxes(options: Partial<SandboxOptions> = fromSettings(
     async open(spec, signal) {
       // One signal may stand for a whole run.
       setMaxListeners(0, signal);
-      const release = await pools[spec.pool](signal);
+      const release = await pools[spec.pool](signal, spec.party);
       let sandbox: Sandbox;
       try {
         sandbox = held(await (await starter()).start(spec), release, signal);

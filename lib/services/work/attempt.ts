@@ -41,7 +41,6 @@ function metered({ ledger, plan }: Attempt, model: PlannedModel, role: ModelRole
 async function act(attempt: Attempt): Promise<void> {
   const { ledger, plan, task, sandboxes } = attempt;
   const { agent, harness, definition } = plan;
-  if (harness.tools.length > 0) ledger.waitOn('Waiting for a free sandbox.');
   const episode = await Episode.open({
     harness,
     prompt: task.prompt,
@@ -49,7 +48,6 @@ async function act(attempt: Attempt): Promise<void> {
     sandboxes,
     signal: ledger.signal,
   });
-  ledger.waitOn(null);
   try {
     if (agent.kind === 'model') {
       const sampling = trialSampling(agent.sampling, ledger.claim.trial);
@@ -84,8 +82,20 @@ function endingAfter(error: unknown, ledger: Ledger): Ending {
   return { kind: 'errored', errorKind: 'platform', message: "The hub failed. The cause is in the worker's log." };
 }
 
-export async function runAttempt(ledger: Ledger, sandboxes: SandboxDriver): Promise<Ending> {
+/** Sandboxes in the run's name, which say so while the attempt waits for one. */
+function sandboxesFor(ledger: Ledger, driver: SandboxDriver): SandboxDriver {
+  return {
+    status: () => driver.status(),
+    open(spec, signal) {
+      ledger.waitOn(spec.pool === 'agent' ? 'Waiting for a free sandbox.' : 'Waiting for a free sandbox to score in.');
+      return driver.open({ ...spec, party: ledger.claim.runId }, signal).finally(() => ledger.waitOn(null));
+    },
+  };
+}
+
+export async function runAttempt(ledger: Ledger, driver: SandboxDriver): Promise<Ending> {
   const { claim } = ledger;
+  const sandboxes = sandboxesFor(ledger, driver);
   let ending: Ending;
   try {
     const plan = await planOf(claim);

@@ -45,6 +45,25 @@ test('500 takers share 3 slots in order', async () => {
   expect({ most, order }).toEqual({ most: 3, order: takers });
 });
 
+test('a party with every slot and a long queue shuts nobody out', async () => {
+  const take = createSlots(4);
+  const served: string[] = [];
+  const releases: (() => void)[] = [];
+  const ask = (party: string, times: number) => {
+    for (let asked = 0; asked < times; asked++) {
+      void take(new AbortController().signal, party).then((release) => releases.push(release) && served.push(party));
+    }
+    return new Promise(setImmediate);
+  };
+  await ask('large', 100);
+  await ask('small', 10);
+  expect(served).toEqual(['large', 'large', 'large', 'large', 'small']);
+
+  for (const release of releases.splice(0, 3)) release();
+  await new Promise(setImmediate);
+  expect(served.slice(5).sort()).toEqual(['large', 'small']);
+});
+
 const UNIFIED = '30 23 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw,nsdelegate';
 
 test.each(['0::/system.slice/envhub.service', '0::/system.slice/envhub.service/envhub-hub'])(
