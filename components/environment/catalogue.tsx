@@ -2,7 +2,9 @@ import { Ban, Lock } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { EnvironmentSummary } from '@/lib/core/api/registry';
-import { formatCount, formatPercent } from '@/lib/core/format';
+import { bandText } from '@/lib/core/band';
+import { bandRange } from '@/lib/core/band-text';
+import { formatCount, formatPercent, plural } from '@/lib/core/format';
 import { Badge } from '../ui/badge';
 import { Card } from '../ui/card';
 import { cn } from '../ui/cn';
@@ -15,7 +17,7 @@ const COLUMNS = 'gap-x-6 px-4 lg:grid lg:grid-cols-[minmax(0,1fr)_9rem_4rem_9rem
 const TAGS_SHOWN = 5;
 
 function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
-  const { owner, name, version, description, tags, taskCount, best } = environment;
+  const { owner, name, version, description, tags, taskCount, best, inBand } = environment;
   return (
     <li className={cn(COLUMNS, 'hover:bg-subtle/60 relative flex flex-wrap items-baseline gap-y-2 py-3.5')}>
       <div className="w-full min-w-0">
@@ -37,6 +39,20 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
           )}
         </div>
         {description && <p className="user-text text-muted mt-1 line-clamp-2 whitespace-normal!">{description}</p>}
+        {inBand && (
+          <Link
+            href={environmentHref({ owner, name }, 'tasks', {
+              split: inBand.split,
+              setup: inBand.setupHash,
+              band: bandText(inBand.band),
+            })}
+            prefetch={false}
+            className="link relative mt-1 inline-block"
+          >
+            {formatCount(inBand.tasks)} of {plural(inBand.measured, 'measured task')} in the band{' '}
+            {bandRange(inBand.band)}
+          </Link>
+        )}
         {tags.length > 0 && (
           <div className="mt-2 flex flex-wrap gap-1">
             {tags.slice(0, TAGS_SHOWN).map((tag) => (

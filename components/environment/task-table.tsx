@@ -5,12 +5,15 @@ import { formatCount } from '@/lib/core/format';
 import { jsonText } from '@/lib/core/json';
 import { promptText } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
+import { cn } from '../ui/cn';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { taskHref, type Place } from './links';
 
 export interface TaskColumn {
   header: string;
   numeric?: boolean;
+  /** Of its header and its cells: its width, and where it is hidden. */
+  className: string;
   cell: (task: ListedTask) => ReactNode;
 }
 
@@ -23,17 +26,19 @@ interface TaskTableProps {
 
 export function TaskTable({ place, tasks, columns = [] }: TaskTableProps): ReactNode {
   const answered = tasks.some(({ answer }) => answer !== null);
+  // On a narrow screen the added figures take the place of the prompt and the answer.
+  const [prompt, answer] = columns.length > 0 ? ['max-sm:hidden', 'max-xl:hidden'] : ['', 'max-md:hidden'];
   return (
     <Table label="Tasks" className="table-fixed">
       <Thead>
         <Th numeric className="w-18 max-md:hidden">
           #
         </Th>
-        <Th className="w-28 md:w-48">Task</Th>
-        <Th>Prompt</Th>
-        {answered && <Th className="w-1/5 max-md:hidden">Answer</Th>}
-        {columns.map(({ header, numeric }) => (
-          <Th key={header} numeric={numeric} className="w-28">
+        <Th className={cn('md:w-48', columns.length > 0 ? 'sm:w-28' : 'w-28')}>Task</Th>
+        <Th className={prompt}>Prompt</Th>
+        {answered && <Th className={cn(columns.length > 0 ? 'w-1/8' : 'w-1/5', answer)}>Answer</Th>}
+        {columns.map(({ header, numeric, className }) => (
+          <Th key={header} numeric={numeric} className={className}>
             {header}
           </Th>
         ))}
@@ -53,20 +58,20 @@ export function TaskTable({ place, tasks, columns = [] }: TaskTableProps): React
                 <bdi>{excerpt(task.id, 200)}</bdi>
               </Link>
             </Td>
-            <Td>
+            <Td className={prompt}>
               <p dir="auto" className="line-clamp-2 wrap-anywhere">
                 {excerpt(promptText(task.prompt), 400)}
               </p>
             </Td>
             {answered && (
-              <Td className="max-md:hidden">
+              <Td className={answer}>
                 <p dir="auto" className="text-muted line-clamp-2 font-mono text-xs/5 wrap-anywhere">
                   {excerpt(jsonText(task.answer), 200)}
                 </p>
               </Td>
             )}
-            {columns.map(({ header, numeric, cell }) => (
-              <Td key={header} numeric={numeric}>
+            {columns.map(({ header, numeric, className, cell }) => (
+              <Td key={header} numeric={numeric} className={className}>
                 {cell(task)}
               </Td>
             ))}

@@ -72,15 +72,18 @@ export interface Bin {
 
 const MOST_STEPS = 20;
 
-/** A bin for each count of passes where all tasks have the same few trials, else one every 5%. Empty bins are left out. */
-export function histogramOf(tasks: readonly (Difficulty | null)[], placed: readonly boolean[]): Bin[] {
-  const measured = tasks.filter((task) => task !== null);
-  const trials = measured[0]?.scored ?? 1;
-  const even = measured.every(
-    ({ scored, passed, rate }) => scored === trials && Math.abs(rate * trials - passed) < 1e-9,
-  );
-  const steps = even ? Math.min(trials, MOST_STEPS) : MOST_STEPS;
+/** A step for each count of passes where nearly all tasks have the same few trials, else one every 5%. */
+function stepsOf(tasks: readonly (Difficulty | null)[]): number {
+  const counts = tasks.filter((task) => task !== null).map(({ scored }) => scored);
+  for (let trials = 2; trials < MOST_STEPS; trials++) {
+    if (counts.filter((scored) => scored === trials).length >= 0.8 * counts.length) return trials;
+  }
+  return MOST_STEPS;
+}
 
+/** Empty bins are left out. */
+export function histogramOf(tasks: readonly (Difficulty | null)[], placed: readonly boolean[]): Bin[] {
+  const steps = stepsOf(tasks);
   const bins = new Map<number, Bin>();
   tasks.forEach((task, position) => {
     if (!task) return;

@@ -35,6 +35,12 @@ function describeLabels({ column, values, omitted }: Labels): string {
   return table([column.toUpperCase(), 'TASKS', 'PASS RATE', '95% INTERVAL', 'IN BAND'], rows) + rest;
 }
 
+function describeGradient(gradient: Bands['gradient']): string {
+  if (gradient.all === null) return `Whether they give a gradient is unknown. ${gradientBasis(gradient)}`;
+  const band = gradient.band === null ? '' : ` In the band, ${formatPercent(gradient.band)} are expected to.`;
+  return `${formatPercent(gradient.all)} give a gradient. ${gradientBasis(gradient)}${band}`;
+}
+
 function describeBands(bands: Bands): string {
   const { ref, split, source, band, tasks, presets, trials, gradient, labels, warnings, setups } = bands;
   if (!source) {
@@ -50,8 +56,7 @@ function describeBands(bands: Bands): string {
     ...(['sweet-spot', 'has-signal'] as const)
       .filter((name) => bandText(BAND_PRESETS[name]) !== bandText(band))
       .map((name) => [`In ${name}`, plural(presets[name], 'task')]),
-    [`Groups of ${gradient.groupSize}`, `${formatPercent(gradient.all)} give a gradient. ${gradientBasis(gradient)}`],
-    ['In the band', `${formatPercent(gradient.band)} are expected to.`],
+    [`Groups of ${gradient.groupSize}`, describeGradient(gradient)],
   ];
   const others = setups.map((setup) => [setup.setupHash, setupTitle(setup), formatCount(setup.scored)]);
   const adaptive = `envhub eval ${ref} --split ${split} --model NAME --adaptive ${bandText(band)}`;
@@ -60,7 +65,7 @@ function describeBands(bands: Bands): string {
     trials ? describeHistogram(bands) : [],
     labels ? describeLabels(labels) : [],
     warnings.map(({ code, message }) =>
-      code === 'few_trials' ? `${message} An adaptive run helps:\n${adaptive}` : message,
+      code === 'few_trials' && !bands.resultsOnly ? `${message} An adaptive run helps:\n${adaptive}` : message,
     ),
     others.length > 1 ? table(['SETUP', 'MODEL', 'SCORED'], others) : [],
   ]

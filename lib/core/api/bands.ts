@@ -24,7 +24,7 @@ export const sourceQuery = z.object({
   setup: text
     .optional()
     .describe(
-      'Measure it by all runs of a setup (its hash or its model), or by `all` model setups. Default: the setup with the most scored rollouts.',
+      'Measure it by all runs of a setup (its hash or its model), or by `all` model setups. Default: the best-measured setup.',
     ),
 });
 export type SourceQuery = z.infer<typeof sourceQuery>;
@@ -80,6 +80,7 @@ export const bandsSchema = z
   .object({
     ref: z.string(),
     split: z.string(),
+    resultsOnly: z.boolean().describe('The environment holds imported results, and nothing to run.'),
     source: difficultySourceSchema.nullable().describe('Null when no model has a scored rollout on this split.'),
     band: bandSchema,
     tasks: z.object({ total: z.int(), measured: z.int(), inBand: z.int() }),

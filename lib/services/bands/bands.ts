@@ -30,6 +30,7 @@ export async function readBands(caller: Caller, ref: Ref, query: Omit<BandsQuery
   return {
     ref: scope.version.ref,
     split: scope.split.name,
+    resultsOnly: scope.version.environment.resultsOnly,
     source: source?.described ?? null,
     band,
     tasks: { total: tasks.length, measured: measured.length, inBand: placed.filter(Boolean).length },

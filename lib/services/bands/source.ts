@@ -81,6 +81,13 @@ export async function findScope(caller: Caller, ref: Ref, { run, setup, subset, 
 
 type Candidate = { described: Bands['setups'][number]; runs: Row.Run[] };
 
+/** Past this many, more trials of a few tasks do not make up for the tasks left out. */
+const USEFUL_TRIALS = 16;
+
+function usefulRollouts({ described, runs }: Candidate): number {
+  return Math.min(described.scored, USEFUL_TRIALS * runs.reduce((most, { taskCount }) => Math.max(most, taskCount), 0));
+}
+
 /** The best measured first. */
 async function candidatesOf(caller: Caller, { version, split }: Scope): Promise<Candidate[]> {
   const [runs, verified] = await Promise.all([
@@ -104,7 +111,7 @@ async function candidatesOf(caller: Caller, { version, split }: Scope): Promise<
   });
   return withDifferences([...bySetup.values()].map(({ described }) => described))
     .map((described) => ({ described, runs: bySetup.get(described.setupHash)?.runs ?? [] }))
-    .sort((a, b) => b.described.scored - a.described.scored);
+    .sort((a, b) => usefulRollouts(b) - usefulRollouts(a) || b.described.scored - a.described.scored);
 }
 
 function sourceOf(kind: DifficultySource['kind'], chosen: Candidate[]): Source {

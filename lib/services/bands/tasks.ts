@@ -9,7 +9,7 @@ import { difficultyInterval, placeInBand, type Difficulty } from '@/lib/stats/ba
 import { readTasks } from '../registry/tasks';
 import { subsetPositions } from '../subsets/find';
 import { measure } from './measure';
-import { findScope, findSource, noSource } from './source';
+import { findScope, findSource, noSource, type Source } from './source';
 
 type Tasks = readonly (Difficulty | null)[];
 
@@ -24,10 +24,15 @@ function sorted(positions: number[], tasks: Tasks, sort: 'hardest' | 'easiest'):
 }
 
 /** For each task a pass and a failure to read, from the newest run that has one. */
-async function exampleRollouts(runIds: string[], positions: number[]): Promise<Map<string, string>> {
+async function exampleRollouts({ described, setups }: Source, positions: number[]): Promise<Map<string, string>> {
+  const runIds = described.runs;
+  // Naming every trial lets the index, which has trials before positions, skip the other tasks.
+  const most = setups.flat().reduce((largest, run) => Math.max(largest, run.trials), 0);
+  const trials = Array.from({ length: most }, (_, index) => index + 1);
   const rows = await db().$queryRaw<{ id: string; position: number; passed: boolean }[]>`
     SELECT DISTINCT ON (position, passed) id, position, passed FROM "Rollout"
-    WHERE "runId" = ANY(${runIds}::text[]) AND status = 'scored' AND position = ANY(${positions}::int[])
+    WHERE "runId" = ANY(${runIds}::text[]) AND status = 'scored'
+      AND trial = ANY(${trials}::int[]) AND position = ANY(${positions}::int[])
     ORDER BY position, passed, array_position(${runIds}::text[], "runId"), trial`;
   return new Map(rows.map(({ id, position, passed }) => [`${position} ${passed}`, id]));
 }
@@ -51,7 +56,7 @@ export async function filterTasks(caller: Caller, ref: Ref, filter: TaskFilter =
   const page = await readTasks(scope, { q, cursor, limit, positions, ordered: sort !== 'position' });
 
   const shown = page.tasks.map(({ position }) => position);
-  const examples = await exampleRollouts(source.described.runs, shown);
+  const examples = await exampleRollouts(source, shown);
   function difficultyAt(position: number): TaskDifficulty | null {
     const task = tasks[position];
     if (!task) return null;

@@ -67,6 +67,13 @@ describe('difficulty', () => {
     await expect(readBands(ANONYMOUS, env, { setup: 'secret' })).rejects.toEqual(refused('not_found'));
   });
 
+  it('does not take many trials of one task for a well-measured split', async () => {
+    const other = await publishTasks(user, 'lopsided');
+    await storeRun(user, other, { model: 'a', rewards: [Array(200).fill(1)] });
+    await storeRun(user, other, { rewards: ofEight(A) });
+    expect((await readBands(user, parseRef(other))).tasks.measured).toBe(10);
+  });
+
   it('pools setups with equal weights, and never a baseline', async () => {
     const { source, tasks } = await filterTasks(ANONYMOUS, env, { setup: 'all' });
     expect(source).toMatchObject({ kind: 'pooled', setups: 2 });
