@@ -70,6 +70,11 @@ export function ImportForm({ user, ...start }: { user: string; environment: stri
     commit.reset();
     return next;
   }
+  function choose(chosen: File): void {
+    // A name that was only suggested follows the file.
+    const suggested = !draft.environment || (draft.file && draft.environment === `${user}/${nameFrom(draft.file)}`);
+    void preview.run(change({ file: chosen, ...(suggested && { environment: `${user}/${nameFrom(chosen)}` }) }));
+  }
   const bound = (name: TextField): { value: string; onChange: (event: ChangeEvent<HTMLInputElement>) => void } => ({
     value: draft[name] ?? '',
     onChange: ({ target }) => void change({ [name]: target.value }),
@@ -87,12 +92,7 @@ export function ImportForm({ user, ...start }: { user: string; environment: stri
         void preview.run(draft);
       }}
     >
-      <FileDrop
-        file={file}
-        onFile={(chosen) =>
-          void preview.run(change({ file: chosen, environment: draft.environment || `${user}/${nameFrom(chosen)}` }))
-        }
-      />
+      <FileDrop file={file} onFile={choose} />
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label="Environment" hint="One that does not exist yet is created, to hold results only.">
           <Input required placeholder={`${user}/my-benchmark`} {...bound('environment')} />

@@ -8,6 +8,7 @@ import { parseRef } from '@/lib/core/names';
 import { bodyBytes } from '@/lib/formats/bytes';
 import { call } from '../client';
 import { print, wantsJson } from '../output';
+import { BAND_HELP, withSourceOptions } from './bands-options';
 
 type Flags = Record<string, string | undefined>;
 
@@ -74,9 +75,10 @@ export function addExportCommands(results: Command): void {
   addTable(tables, 'leaderboard <ref>', ofEnvironment('leaderboard'))
     .description("an environment's leaderboard")
     .option('--split <name>');
-  addTable(tables, 'tasks <ref>', ofEnvironment('tasks'))
-    .description("an environment's tasks")
-    .option('--split <name>');
+  withSourceOptions(addTable(tables, 'tasks <ref>', ofEnvironment('tasks')))
+    .description("an environment's tasks, or those of a band or a subset")
+    .option('--band <band>', BAND_HELP)
+    .option('--subset <id>');
   addTable(tables, 'compare <run-a> <run-b>', ([a, b], query) =>
     call(api.exportComparison, { query: { ...query, a, b } }),
   ).description('how two runs did on each task');

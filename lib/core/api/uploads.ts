@@ -5,6 +5,7 @@ import { figuresSchema } from '../figures';
 import { nameSchema, visibilitySchema } from '../names';
 import { comparisonQuerySchema } from './comparisons';
 import { operation } from './operation';
+import { listTasksOp } from './registry';
 import { runFilterSchema, runSummarySchema } from './runs';
 
 const MB = 1024 * 1024;
@@ -151,12 +152,10 @@ export const exportRuns = operation({
 export const exportEnvironment = operation({
   ...EXPORT,
   path: '/environments/{owner}/{name}/export',
-  summary: "Export an environment's leaderboard or its tasks",
+  summary: "Export an environment's leaderboard, or its tasks with the filters of their list",
   query: exportQuery.extend({
     table: z.enum(['leaderboard', 'tasks']).default('leaderboard'),
-    version: text(200).optional().describe('Default: the latest.'),
-    split: text(64).optional(),
-    q: z.string().max(200).optional().describe('Only the tasks that hold this text.'),
+    ...listTasksOp.query.omit({ cursor: true, limit: true }).shape,
   }),
 });
 

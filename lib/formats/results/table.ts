@@ -32,6 +32,10 @@ function valueAt(values: Values, column: string): Json | undefined {
   return column.split('.').reduce(step, values);
 }
 
+function oneOf<Word extends string>(words: Word[], value: Json): Word | undefined {
+  return words.find((word) => word === value);
+}
+
 /** Null for what is not a conversation. In a CSV file one is a cell of JSON. */
 function eventsOf(value: Json): TranscriptEvent[] | null {
   if (value === null || value === '') return [];
@@ -71,7 +75,7 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
     }
     const trial = read('trial', readLabel, LABEL);
     const reward = read('reward', readReward, REWARD);
-    const kind = errorKindSchema.safeParse(cell('error_kind')).data ?? 'environment';
+    const kind = oneOf(errorKindSchema.options, cell('error_kind')) ?? 'environment';
     const outputTokens = read('output_tokens', readCount, COUNT) ?? 0;
     const total = read('tokens', readCount, COUNT) ?? 0;
     const inputTokens = read('input_tokens', readCount, COUNT) ?? Math.max(0, total - outputTokens);
@@ -97,7 +101,7 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
           ? { reward, kind, message: jsonText(cell('error')) || 'The file gives no reward for this trial.' }
           : { reward, scores: [] },
       events: events ?? [],
-      stopReason: stopReasonSchema.safeParse(cell('stop_reason')).data ?? null,
+      stopReason: oneOf(stopReasonSchema.options, cell('stop_reason')) ?? null,
       usage: {
         inputTokens,
         outputTokens: outputTokens || Math.max(0, total - inputTokens),

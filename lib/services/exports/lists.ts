@@ -1,11 +1,11 @@
 // The list of runs, an environment's tasks, and the tasks of a comparison.
-import type { ListedTask } from '@/lib/core/api/registry';
+import type { ListedTask, TaskFilter } from '@/lib/core/api/registry';
 import type { RunFilter, RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { parseRef, type Ref } from '@/lib/core/names';
 import { tableOf, type Columns, type Table } from '@/lib/formats/export';
+import { filterTasks } from '../bands/tasks';
 import { pairTasks, type Pair, type TaskResult } from '../comparisons/pairs';
-import { listTasks } from '../registry/tasks';
 import { findRunWithTasks } from '../runs/find';
 import { listRuns } from '../runs/read';
 import { allItems } from './pages';
@@ -39,6 +39,12 @@ const RUN_COLUMNS: Columns<RunSummary> = {
   created_at: ({ createdAt }) => createdAt,
 };
 
+const DIFFICULTY_COLUMNS: Columns<ListedTask> = {
+  pass_rate: ({ difficulty }) => difficulty?.rate,
+  passes: ({ difficulty }) => difficulty?.passed,
+  scored: ({ difficulty }) => difficulty?.scored,
+};
+
 export async function runsTable(caller: Caller, filter: RunFilter): Promise<Table> {
   const page = (cursor?: string): ReturnType<typeof listRuns> => listRuns(caller, { ...filter, cursor });
   return tableOf(
@@ -62,24 +68,21 @@ async function metadataColumns(tasks: AsyncIterable<ListedTask>, taken: string[]
   );
 }
 
-export async function tasksTable(
-  caller: Caller,
-  ref: Ref,
-  { split, q }: { split?: string; q?: string },
-): Promise<Table> {
-  const first = await listTasks(caller, ref, { split, q, limit: 1000 });
+export async function tasksTable(caller: Caller, ref: Ref, filter: TaskFilter): Promise<Table> {
+  const first = await filterTasks(caller, ref, { ...filter, limit: 1000 });
   // Pinned, since a version may be published between two pages.
   const pinned = parseRef(first.ref);
   const all = (): AsyncGenerator<ListedTask> =>
     allItems(
       first,
-      (cursor) => listTasks(caller, pinned, { split, q, cursor, limit: 1000 }),
+      (cursor) => filterTasks(caller, pinned, { ...filter, cursor, limit: 1000 }),
       ({ tasks }) => tasks,
     );
   const own: Columns<ListedTask> = {
     id: ({ id }) => id,
     prompt: ({ prompt }) => prompt,
     answer: ({ answer }) => answer,
+    ...(first.source && DIFFICULTY_COLUMNS),
   };
   const columns = { ...own, ...(await metadataColumns(all(), Object.keys(own))) };
   return tableOf(`${pinned.name}-${first.split}-tasks`, columns, all());

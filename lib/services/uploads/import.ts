@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
-import { IMPORT_LIMITS, type ImportQuery, type ImportReport } from '@/lib/core/api/uploads';
+import { IMPORT_LIMITS, type ImportedModel, type ImportQuery, type ImportReport } from '@/lib/core/api/uploads';
 import type { Caller, UserCaller } from '@/lib/core/caller';
 import { HubError, type Problem } from '@/lib/core/errors';
 import type { Ref } from '@/lib/core/names';
@@ -13,7 +13,7 @@ import { openResults } from '@/lib/formats/results/open';
 import type { ResultSource } from '@/lib/formats/results/result';
 import { surveyResults } from '@/lib/formats/results/survey';
 import { withStaging } from '@/lib/infra/blobs';
-import { db } from '@/lib/infra/db';
+import { db, type Db } from '@/lib/infra/db';
 import { shared } from '@/lib/infra/shared';
 import { requireUser } from '../access';
 import { getRun } from '../runs/read';
@@ -21,8 +21,17 @@ import { planImport, plannedRef, type Plan } from './plan';
 import { storeImport } from './store';
 import { findTarget, lockUploads } from './target';
 
+/** Enough for the largest file on a busy machine. */
+const STORE_MS = 30 * 60 * 1000;
+
+const MANY_ROWS = 1000;
+
 // Each holds its file's rewards in memory and a database connection, and pages need the others.
 const importers = shared('importers', () => pLimit(2));
+
+function rowsOf(models: ImportedModel[]): number {
+  return models.reduce((sum, { rollouts }) => sum + rollouts.total, 0);
+}
 
 async function importFile(user: UserCaller, ref: Ref, source: ResultSource, query: ImportQuery): Promise<ImportReport> {
   const warnings = new Map<string, Problem>();
@@ -30,18 +39,22 @@ async function importFile(user: UserCaller, ref: Ref, source: ResultSource, quer
   const file = await openResults(source, options);
   const survey = await surveyResults(file, options);
 
-  const plan: Plan = query.dryRun
-    ? await planImport(user, ref, query, survey)
-    : await db().$transaction(async (tx) => {
-        // Planned under the lock, so that of two imports at once the second sees what the first has stored.
-        await lockUploads(tx, ref);
-        const planned = await planImport(user, ref, query, survey);
-        await storeImport(tx, user, planned, file, query);
-        return planned;
-      });
+  const store = async (tx: Db): Promise<Plan> => {
+    // Planned under the lock, so that of two imports at once the second sees what the first has stored.
+    await lockUploads(tx, ref);
+    const planned = await planImport(user, ref, query, survey);
+    await storeImport(tx, user, planned, file, query);
+    return planned;
+  };
+  const plan = await (query.dryRun
+    ? planImport(user, ref, query, survey)
+    : db().$transaction(store, { timeout: STORE_MS }));
 
   const { target, added } = plan;
   const models = plan.runs.map(({ summary }) => summary);
+  const stored = query.dryRun ? [] : models.filter(({ existingRun }) => existingRun === null);
+  // Until it has counted so many new rows, PostgreSQL plans joins over them as if they were a few, in quadratic time.
+  if (rowsOf(stored) >= MANY_ROWS) await db().$executeRaw`ANALYZE "Rollout", "VersionTask", "Grading", "Score"`;
   const runs = [];
   for (const { id } of query.dryRun ? [] : plan.runs) runs.push(await getRun(user, id));
   return {
@@ -53,7 +66,7 @@ async function importFile(user: UserCaller, ref: Ref, source: ResultSource, quer
     pass: plan.pass,
     format: file.format,
     columns: file.columns,
-    rows: models.reduce((sum, { rollouts }) => sum + rollouts.total, 0),
+    rows: rowsOf(models),
     transcripts: survey.transcripts,
     tasks: target.split.tasks + added.size,
     newTasks: added.size,

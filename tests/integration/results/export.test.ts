@@ -107,6 +107,8 @@ test('the other tables say what their pages do', async () => {
     { rank: 1, model: 'whole', pass_rate: expect.closeTo(2 / 3), run_ids: whole },
     { rank: null, model: '@patchy', unranked_because: expect.stringContaining('1 provider error') },
   ]);
+  const band = await rowsOf(tasksTable(ANONYMOUS, parseRef(ref), { run: patchy, band: '0.1:0.7' }));
+  expect(band).toMatchObject([{ id: '=1+1', pass_rate: 0.5 }]);
   const compared = await rowsOf(comparisonTable(ANONYMOUS, { a: whole, b: patchy }));
   expect(compared.map(({ outcome }) => outcome)).toEqual(['won', 'tied', 'tied']);
   const listed = await rowsOf(runsTable(ANONYMOUS, { environment: ref }));
