@@ -2,6 +2,7 @@ import { Play } from 'lucide-react';
 import type { Metadata } from 'next';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ListActions } from '@/components/runs/list-actions';
 import { RunList } from '@/components/runs/run-list';
 import { Button } from '@/components/ui/button';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -13,6 +14,7 @@ export const metadata: Metadata = { title: 'Runs' };
 
 export default async function RunsPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const [caller, query] = await Promise.all([currentCaller(), readQuery(searchParams)]);
+  const listing = await loadRuns(caller, '/runs', query);
   const start = (
     <Button asChild variant="primary">
       <Link href="/runs/new">
@@ -22,12 +24,17 @@ export default async function RunsPage({ searchParams }: { searchParams: SearchP
   );
   return (
     <Page>
-      <PageHeader title="Runs" description="Every run that you can see, newest first." actions={start} />
-      <RunList
-        listing={await loadRuns(caller, '/runs', query)}
-        user={caller.kind === 'user' ? caller.name : null}
-        action={start}
+      <PageHeader
+        title="Runs"
+        description="Every run that you can see, newest first."
+        actions={
+          <>
+            <ListActions listing={listing} />
+            {start}
+          </>
+        }
       />
+      <RunList listing={listing} user={caller.kind === 'user' ? caller.name : null} action={start} />
     </Page>
   );
 }

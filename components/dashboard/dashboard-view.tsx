@@ -1,6 +1,6 @@
 import { ChartColumn, Repeat } from 'lucide-react';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Dashboard } from '@/lib/core/api/dashboards';
 import type { RunSummary } from '@/lib/core/api/runs';
 import { Button } from '../ui/button';
@@ -32,7 +32,8 @@ function OneTrial({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-export function DashboardView({ run, dashboard }: { run: RunSummary; dashboard: Dashboard }): ReactNode {
+/** A chart that is drawn again drops its focus and its tooltip, so a poll that brings nothing new leaves it alone. */
+const Charts = memo(function Charts({ dashboard }: { dashboard: Dashboard }): ReactNode {
   const { trials, rewards, classes, solved, brittle } = dashboard;
   if (rewards.mean === null) {
     return (
@@ -66,7 +67,15 @@ export function DashboardView({ run, dashboard }: { run: RunSummary; dashboard: 
         </div>
       )}
       <BreakdownTable columns={dashboard.columns} breakdown={dashboard.breakdown} />
-      {trials === 1 && <OneTrial run={run} />}
+    </>
+  );
+});
+
+export function DashboardView({ run, dashboard }: { run: RunSummary; dashboard: Dashboard }): ReactNode {
+  return (
+    <>
+      <Charts dashboard={dashboard} />
+      {dashboard.trials === 1 && dashboard.rewards.mean !== null && <OneTrial run={run} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
 'use client';
 
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Pie, PieChart, Sector, Tooltip, type PieSectorShapeProps } from 'recharts';
 import { CLASSES, FAMILIES, type Dashboard, type Family } from '@/lib/core/api/dashboards';
 import { familyCounts } from '@/lib/core/dashboard-text';
@@ -37,6 +37,8 @@ function Figures({ count, total }: { count: number; total: number }): ReactNode 
 
 export function Outcomes({ classes }: Pick<Dashboard, 'classes'>): ReactNode {
   const gridHref = useGridHref();
+  // A slice that is clicked is redrawn, and so never tells recharts that the pointer has left it.
+  const [pointed, setPointed] = useState(false);
   const families = familyCounts(classes).filter(({ family, rollouts }) => rollouts > 0 || !OCCASIONAL.includes(family));
   const total = families.reduce((sum, { rollouts }) => sum + rollouts, 0);
   const slices = families.filter(({ rollouts }) => rollouts > 0);
@@ -66,7 +68,13 @@ export function Outcomes({ classes }: Pick<Dashboard, 'classes'>): ReactNode {
     <Card role="figure" aria-label="Outcomes" className="flex flex-col">
       <CardHeader title="Outcomes" description="Each rollout is counted once, under the first cause that holds." />
       <div className="flex flex-1 flex-wrap items-center justify-center gap-x-6 gap-y-3 p-4">
-        <div className="relative [&_:focus:not(:focus-visible)]:outline-none" style={{ width: SIZE, height: SIZE }}>
+        <div
+          className="relative [&_:focus:not(:focus-visible)]:outline-none"
+          style={{ width: SIZE, height: SIZE }}
+          onPointerMove={() => setPointed(true)}
+          onClick={() => setPointed(false)}
+          onPointerLeave={() => setPointed(false)}
+        >
           <p className="text-muted absolute inset-0 flex flex-col items-center justify-center text-xs">
             <span className="text-fg text-lg font-semibold tabular-nums">{formatCount(total)}</span>
             {total === 1 ? 'rollout' : 'rollouts'}
@@ -74,6 +82,7 @@ export function Outcomes({ classes }: Pick<Dashboard, 'classes'>): ReactNode {
           <PieChart width={SIZE} height={SIZE} accessibilityLayer={false}>
             <Tooltip
               {...TOOLTIP}
+              active={pointed ? undefined : false}
               content={({ payload }) => {
                 const slice = slices.find(({ family }) => family === payload[0]?.name);
                 if (!slice) return null;

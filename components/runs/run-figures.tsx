@@ -32,11 +32,7 @@ function points(error: number): string {
 function Uncertainty({ run }: { run: RunSummary }): ReactNode {
   const { standardError, rerunError } = run;
   const rerun =
-    rerunError === null
-      ? 'needs two trials of each task'
-      : rerunError === 0
-        ? 'none seen'
-        : `${points(rerunError)} points`;
+    rerunError === null ? 'needs 2 trials a task' : rerunError === 0 ? 'none seen' : `${points(rerunError)} points`;
   return (
     <>
       <span className="block">

@@ -1,30 +1,19 @@
 'use client';
 
-import {
-  Ban,
-  ChartColumn,
-  Download,
-  Ellipsis,
-  GitCompare,
-  Globe,
-  Lock,
-  Play,
-  Repeat,
-  RotateCw,
-  Trophy,
-} from 'lucide-react';
+import { Ban, ChartColumn, Ellipsis, GitCompare, Globe, Lock, Play, Repeat, RotateCw, Trophy } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { API_ROOT } from '@/lib/core/api/operation';
 import { cancelRun, updateRun, type RunSummary } from '@/lib/core/api/runs';
 import { bandText } from '@/lib/core/band';
 import { parseRef } from '@/lib/core/names';
 import { callApi } from '../api';
 import { environmentHref } from '../environment/links';
+import { ExportMenu } from '../export/export-menu';
+import { DeleteUpload } from '../import/delete-upload';
 import { boardHref } from '../leaderboard/links';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
-import { DropdownItem, DropdownLabel, DropdownMenu, DropdownSeparator } from '../ui/dropdown-menu';
+import { DropdownItem, DropdownMenu } from '../ui/dropdown-menu';
 import { Notice } from '../ui/notice';
 import { OriginBadge } from '../ui/origin-badge';
 import { PageHeader } from '../ui/page';
@@ -34,13 +23,6 @@ import { useAction } from '../use-action';
 import { RestartDialog } from './restart-dialog';
 import { runSize } from './run-labels';
 import { StatusBadge } from './status-badge';
-
-const EXPORTS = [
-  { table: 'rollouts', format: 'csv', label: 'Rollouts as CSV' },
-  { table: 'rollouts', format: 'jsonl', label: 'Rollouts as JSONL' },
-  { table: 'tasks', format: 'csv', label: 'Tasks as CSV' },
-  { table: 'tasks', format: 'jsonl', label: 'Tasks as JSONL' },
-];
 
 function MoreMenu({ run, onFlip }: { run: RunSummary; onFlip: () => void }): ReactNode {
   const { id, split, tasksVisible, visibility } = run;
@@ -76,19 +58,6 @@ function MoreMenu({ run, onFlip }: { run: RunSummary; onFlip: () => void }): Rea
         <DropdownItem onSelect={onFlip}>
           {visibility === 'public' ? <Lock /> : <Globe />} Make {visibility === 'public' ? 'private' : 'public'}
         </DropdownItem>
-      )}
-      {tasksVisible && (
-        <>
-          <DropdownSeparator />
-          <DropdownLabel>Export</DropdownLabel>
-          {EXPORTS.map(({ label, ...query }) => (
-            <DropdownItem key={label} asChild>
-              <a href={hrefWith(`${API_ROOT}/runs/${id}/export`, query)} download>
-                <Download /> {label}
-              </a>
-            </DropdownItem>
-          ))}
-        </>
       )}
     </DropdownMenu>
   );
@@ -150,6 +119,8 @@ export function RunHeader({ run }: { run: RunSummary }): ReactNode {
           </Link>
         </Button>
       )}
+      {run.tasksVisible && <ExportMenu of="run" id={id} />}
+      {run.upload && run.manageable && <DeleteUpload id={id} />}
       {(run.origin !== 'upload' || run.tasksVisible || run.manageable) && (
         <MoreMenu run={run} onFlip={() => void flip.run()} />
       )}

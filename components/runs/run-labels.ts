@@ -26,8 +26,9 @@ export function bandLabel({ low, high, inclusive }: Band): string {
 }
 
 /** "66 tasks × 8 trials" */
-export function runSize({ tasks, trials, adaptive }: RunSummary): string {
-  return `${plural(tasks, 'task')} × ${adaptive ? `up to ${plural(adaptive.maxTrials, 'trial')}` : plural(trials, 'trial')}`;
+export function runSize({ tasks, trials, adaptive, rollouts }: RunSummary): string {
+  const uneven = adaptive !== null || rollouts.total !== tasks * trials;
+  return `${plural(tasks, 'task')} × ${uneven ? 'up to ' : ''}${plural(adaptive?.maxTrials ?? trials, 'trial')}`;
 }
 
 /** Why it is not a whole, standard run, where it is not. */

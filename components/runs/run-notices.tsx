@@ -1,6 +1,7 @@
 // What a reader has to know before trusting a run's figures, or waiting for them.
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/api/runs';
+import { formatScore } from '@/lib/core/dashboard-text';
 import { formatPercent, plural } from '@/lib/core/format';
 import { PAUSES } from '@/lib/core/run-text';
 import { Notice } from '../ui/notice';
@@ -31,8 +32,8 @@ export function RunNotices({ run }: { run: RunSummary }): ReactNode {
       )}
       {upload?.disagrees && (
         <Notice tone="warning" title="The file claims another score">
-          It claims {formatPercent(upload.claimed)}, but its rows come to {formatPercent(run.passRate)}. Every figure
-          here is recomputed from the rows.
+          It claims {upload.claimed}, but its rows give a pass rate of {formatPercent(run.passRate)} and a mean reward
+          of {formatScore(run.meanReward)}. Every figure here is recomputed from the rows.
         </Notice>
       )}
       {run.origin === 'upload' && (

@@ -1,7 +1,6 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/api/runs';
-import { formatPercent } from '@/lib/core/format';
 import { modelHref } from '../leaderboard/links';
 import { Card, CardBody, CardHeader } from '../ui/card';
 import { CopyButton } from '../ui/copy';
@@ -77,7 +76,7 @@ export function RunSetup({ run }: { run: RunSummary }): ReactNode {
             <>
               <Fact label="File">{upload.fileName}</Fact>
               <Fact label="Format">{upload.format}</Fact>
-              {upload.claimed !== null && <Fact label="Claimed score">{formatPercent(upload.claimed)}</Fact>}
+              {upload.claimed !== null && <Fact label="Claimed score">{upload.claimed}</Fact>}
             </>
           )}
           {agent.kind !== 'upload' && <Fact label="Concurrency">{run.concurrency}</Fact>}

@@ -143,6 +143,31 @@ test('a baseline needs no key, is labelled, and can be made private and repeated
   await expect(page.getByRole('main')).toContainText('No run matches');
 });
 
+test('a rubric with a judge asks for one, and adaptive profiling says that it will not rank', async ({
+  page,
+  user,
+  signIn,
+}) => {
+  const scoring = { rubric: [{ name: 'clear', type: 'judge', criteria: 'It is clear.', model: 'wise' }] };
+  const ref = await publish(user, 2, { scoring });
+  await user.api(createModel, { body: { model: 'tiny', baseUrl: server.url } });
+  await signIn(page, user);
+  await visit(page, `/runs/new?env=${ref}`);
+  const estimate = region(page, 'Estimate');
+  await expect(estimate).toContainText('Choose a judge.');
+  await field(page, 'Judge').selectOption('tiny');
+  await expect(estimate).toContainText(/Costunknown.*Will not rank.*another judge/);
+
+  await page.getByLabel('Adaptive profiling').check();
+  await expect(estimate).toContainText('Rolloutsup to 64');
+  await field(page, 'Band').fill('hard');
+  await expect(field(page, 'Band')).toHaveAccessibleDescription(/This is not a band/);
+  await field(page, 'Band').fill('0.2:0.6');
+  await field(page, 'Most trials').fill('4');
+  await press(page, 'Start run');
+  await expect(region(page, 'Setup')).toContainText(/Judgetiny at .*Adaptive band20–60%/);
+});
+
 test('a run is watched live, cancelled and resumed', async ({ page, user, signIn }) => {
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));

@@ -1,7 +1,6 @@
-import Link from 'next/link';
+// A row's links are plain, and the grid follows them: hundreds of Next's own would slow every scroll.
 import { memo, type ReactNode } from 'react';
 import { rolloutId } from '@/lib/core/names';
-import { cn } from '../../ui/cn';
 import { CellMark, cellLabel, kindOf } from './cell';
 
 /** In pixels. */
@@ -47,14 +46,13 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
     <div
       role="row"
       aria-rowindex={row + 2}
-      className="bg-surface hover:bg-subtle absolute left-0 flex w-full"
+      className="bg-surface hover:bg-subtle border-line/50 absolute left-0 flex w-full border-b contain-layout"
       style={{ top: (row + 1) * ROW_HEIGHT, height: ROW_HEIGHT }}
     >
       <div role="rowheader" aria-colindex={1} className={LABEL}>
-        <Link
+        <a
           {...place(0)}
           href={props.taskHref}
-          prefetch={false}
           title={preview ? `${id}\n${preview}` : id}
           className="group flex h-full min-w-0 flex-1 items-center gap-3 -outline-offset-2"
         >
@@ -62,7 +60,7 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
             {id}
           </bdi>
           <bdi className="text-muted min-w-0 truncate text-[13px] @max-xl:hidden">{preview}</bdi>
-        </Link>
+        </a>
         <span className="text-muted text-xs tabular-nums">{scored > 0 && `${passed}/${scored}`}</span>
       </div>
       {trials.map((trial) => {
@@ -70,26 +68,25 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
         const kind = kindOf(letter);
         const matches = letter === letter.toUpperCase();
         const label = `Trial ${trial} ${kind ? cellLabel(kind) : 'does not exist'}${matches ? '' : ', outside the filter'}`;
-        const box = 'flex size-full items-center justify-center rounded-md -outline-offset-2';
+        const box = 'flex size-full items-center justify-center rounded-md outline-offset-0';
         return (
           <div
             key={trial}
             role="gridcell"
             aria-colindex={trial + 1}
-            className="absolute inset-y-0.5"
+            className="absolute top-px h-6"
             style={trialPlace(trial)}
           >
             {kind ? (
-              <Link
+              <a
                 {...place(trial)}
                 href={`/rollouts/${rolloutId(runId, position, trial)}`}
-                prefetch={false}
                 title={label}
                 aria-label={label}
-                className={cn(box, 'hover:bg-line-strong outline-offset-0')}
+                className={`${box} hover:bg-line-strong`}
               >
                 <CellMark kind={kind} className={matches ? undefined : 'opacity-20'} />
-              </Link>
+              </a>
             ) : (
               <span {...place(trial)} role="img" aria-label={label} className={box} />
             )}

@@ -1,7 +1,8 @@
 'use client';
 
 // Only the rows and the trials in view are rendered, so the size of a run does not slow the page.
-import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { useRouter } from 'next/navigation';
 import {
   useLayoutEffect,
   useMemo,
@@ -9,6 +10,7 @@ import {
   useState,
   type CSSProperties,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactNode,
 } from 'react';
 import type { Grid } from '@/lib/core/api/dashboards';
@@ -38,6 +40,7 @@ interface TrialGridProps {
 
 export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): ReactNode {
   const { tasks, trials } = grid;
+  const router = useRouter();
   const scroller = useRef<HTMLDivElement>(null);
   const [chosen, choose] = useState<Spot>({ row: 0, column: 1 });
   const keyed = useRef(false);
@@ -52,11 +55,11 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
     estimateSize: () => ROW_HEIGHT,
     paddingStart: ROW_HEIGHT,
     overscan: 8,
-    rangeExtractor: (range) => [...new Set([...defaultRangeExtractor(range), stop.row])].sort((a, b) => a - b),
   });
   const across = useVirtualizer({ ...shared, horizontal: true, count: trials, estimateSize: () => CELL_WIDTH });
   const columns = across.getVirtualItems();
   const [firstTrial, lastTrial] = [(columns[0]?.index ?? 0) + 1, (columns.at(-1)?.index ?? 0) + 1];
+  // The row with the focus stays, however far it is scrolled away.
   const shown = [...new Set([...down.getVirtualItems().map(({ index }) => index), stop.row])].sort((a, b) => a - b);
   const previewOf = usePreviews(
     run.id,
@@ -83,6 +86,13 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
     event.preventDefault();
     keyed.current = true;
     choose(inGrid(next));
+  }
+
+  function onClick(event: MouseEvent): void {
+    const href = event.target instanceof Element && event.target.closest('a')?.getAttribute('href');
+    if (!href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    router.push(href);
   }
 
   function onFocus({ target }: { target: HTMLElement }): void {
@@ -112,6 +122,7 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
         className="overflow-auto"
         style={sizes}
         onKeyDown={onKeyDown}
+        onClick={onClick}
         onFocus={onFocus}
         onScroll={({ currentTarget: { scrollTop, scrollLeft } }) =>
           scrolled.set(view, { top: scrollTop, left: scrollLeft })
@@ -136,7 +147,7 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
                 key={trial}
                 role="columnheader"
                 aria-colindex={trial + 1}
-                className="absolute inset-y-0 flex items-center justify-center text-[11px] tabular-nums"
+                className={`absolute inset-y-0 flex items-center justify-center ${trial < 100 ? 'text-[11px]' : 'text-[9px]'}`}
                 style={trialPlace(trial)}
               >
                 <span className="sr-only">Trial </span>

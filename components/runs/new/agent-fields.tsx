@@ -39,21 +39,19 @@ function ModelChoice({
   const price = chosen?.price ? `${formatPrice(chosen.price)} per million tokens` : 'no price';
   const about = chosen && `${chosen.model} at ${new URL(chosen.baseUrl).host}, ${price}.`;
   return (
-    <div className="flex flex-wrap items-start gap-2">
+    <div className="flex items-start gap-2">
       <Field
         label={label}
         hint={[hint, about].filter(Boolean).join(' ')}
         error={form.faultOf(name)}
-        className="flex-1 basis-52 wrap-anywhere"
+        className="flex-1 wrap-anywhere"
       >
         <Select
           value={chosen?.id ?? ''}
           disabled={models.length === 0}
           onChange={(event) => form.change({ [name]: event.target.value })}
         >
-          {!chosen && (
-            <option value="">{models.length > 0 ? 'Choose a saved model' : 'You have no saved model yet'}</option>
-          )}
+          {!chosen && <option value="">{models.length > 0 ? 'Choose a saved model' : 'None saved yet'}</option>}
           {models.map((model) => (
             <option key={model.id} value={model.id}>
               {model.label}

@@ -78,11 +78,12 @@ function describeBreakdown({ breakdown, columns }: api.Dashboard): string | fals
 }
 
 function describeDashboard(dashboard: api.Dashboard): string {
-  const { runId, tasks, trials } = dashboard;
+  const { runId, tasks, trials, classes } = dashboard;
+  const rollouts = Object.values(classes).reduce((sum, count) => sum + count, 0);
   const reliability = trials > 1 ? [describeCurves, describeSolved, describeBrittle] : [];
   const sections = [...reliability, describeClasses, describeDistributions, describeErrors, describeBreakdown];
   return [
-    `Run ${runId}: ${plural(tasks, 'task')} × ${plural(trials, 'trial')}`,
+    `Run ${runId}: ${plural(tasks, 'task')} × ${rollouts === tasks * trials ? '' : 'up to '}${plural(trials, 'trial')}`,
     ...sections.map((one) => one(dashboard)),
   ]
     .filter(Boolean)

@@ -3,6 +3,7 @@ import type { Metadata } from 'next';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { loadRuns } from '@/app/runs/load';
+import { ListActions } from '@/components/runs/list-actions';
 import { RunList } from '@/components/runs/run-list';
 import { Button } from '@/components/ui/button';
 import { Section } from '@/components/ui/page';
@@ -26,6 +27,7 @@ export default async function EnvironmentRunsPage(props: TabProps): Promise<Reac
   return (
     <Section
       title="Runs"
+      actions={<ListActions listing={listing} into={`${ref.owner}/${ref.name}`} />}
       description={`Of ${place.version ? `version ${ref.version}` : 'every version'}, newest first.`}
     >
       <RunList listing={listing} oneEnvironment user={caller.kind === 'user' ? caller.name : null} action={start} />
