@@ -45,10 +45,14 @@ function scorerProblems(spec: ScorerSpec, filePaths: string[]): Problem[] {
 
 /** Faults of the manifest's `scoring` section. Fields are paths from the manifest's root. */
 export function checkScoring({ rubric, pass }: Scoring, filePaths: string[]): Problem[] {
+  const judge = rubric.find((spec) => spec.type === 'judge');
   const problems = rubric.flatMap((spec, index): Problem[] => {
     const own = scorerProblems(spec, filePaths);
     if (rubric.findIndex(({ name }) => name === spec.name) < index) {
       own.unshift({ field: 'name', message: `Two scorers are named "${spec.name}".`, fix: 'Rename one.' });
+    }
+    if (spec.type === 'judge' && judge && spec.model !== judge.model) {
+      own.push({ field: 'model', message: 'A run has one judge.', fix: `Use "${judge.model}" here too.` });
     }
     return own.map((problem) => ({ ...problem, field: `scoring.rubric.${index}.${problem.field}` }));
   });

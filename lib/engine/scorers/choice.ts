@@ -13,7 +13,7 @@ const REJECTED = /(?<=(?:\bnot|n't)(?: be)?(?: option| choice)? \(?).|.\)? is (?
 const LEAD_IN = /^(?:[\s:(["']|option|choice|letter|clearly|therefore|probably|either)*$/i;
 const JOINT =
   /^[ ).\]]{0,3}(?:[,;/&|]|[^.\n]{0,40}\b(?:or|and\/or)|,? ?and)?(?: maybe| perhaps| possibly| option)?[ ([]{0,3}$/i;
-const PICKS = /\b(?:(?:correct|best|right) (?:option|choice) is|I (?:would )?(?:choose|pick|select))\b/gi;
+const PICKS = /\b(?:(?:correct|best|right) (?:option|choice)(?: is\b|:)|I (?:would )?(?:choose|pick|select)\b)/gi;
 
 interface Mention {
   letter: string;
@@ -84,6 +84,14 @@ function spelledOut(text: string, menu: Menu): string[] {
     .map((choice) => LETTERS.charAt(menu.texts.indexOf(choice)));
 }
 
+/** The capitals in a choice's own words, as in "Vitamin A" or "A and B", name no other choice. */
+function withChoicesAsWords(reply: string, texts: string[]): string {
+  return texts
+    .filter((text) => text.includes(' ') && text.search(LETTER) >= 0)
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, choice) => text.replaceAll(choice, () => choice.toLowerCase()), reply);
+}
+
 function picked(reply: string, menu: Menu): string[] {
   for (const { kind, text } of statedAnswers(reply.replace(PICKS, 'answer:'))) {
     // Here "A:" labels a choice.
@@ -126,7 +134,8 @@ export const choiceScorer: BuiltIn<'choice'> = builtIn((spec, task) => {
     target: targets.join(' | '),
     skipsEcho: true,
     compare(text) {
-      const [letter, ...others] = picked(spec.extract ? `Answer: ${text}` : text, menu);
+      const reply = withChoicesAsWords(text, choices.texts);
+      const [letter, ...others] = picked(spec.extract ? `Answer: ${reply}` : reply, menu);
       if (!letter) return noAnswer('The reply names no choice.');
       if (others.length > 0) return noAnswer(`The reply names ${[letter, ...others].join(', ')} and picks none.`);
       const right = targets.includes(letter);

@@ -1,7 +1,21 @@
 // Where a reply says that its answer stands: \boxed{…}, <answer>…</answer>, "Final answer: …", "#### …", "A: …".
 
-const MARKER =
-  /(?<box>\\(?:boxed|fbox) ?\{)|(?<tag><answer>)|(?<final>\bfinal answer\b[*_ ]{0,4}(?:is\b)?)|\banswer[*_ ]{0,4}(?:[:=]|(?:is|would be|should be|must be)\b)|(?<!#)####(?! {0,4}\d{1,3}[.):] {1,4}\S|#)|^(?<short>A:)/gim;
+const MARKER = new RegExp(
+  [
+    /(?<box>\\(?:boxed|fbox) ?\{)/,
+    /(?<tag><answer>)/,
+    /(?<final>\bfinal answer\b[*_ ]{0,4}(?:is\b)?)/,
+    /\banswer[*_ ]{0,4}(?:[:=]|(?:is|would be|should be|must be)\b)/,
+    /"(?:final_?)?answer" ?:/,
+    // A heading over more than a bare value may only begin the working.
+    /^[#*_ ]{0,8}answer[*_ ]{0,4}$(?=\s{1,8}\S{1,30} {0,4}$)/,
+    /(?<!#)####(?! {0,4}\d{1,3}[.):] {1,4}\S|#)/,
+    /^(?<short>A:)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gim',
+);
 
 // Both bound the work on a reply that is nothing but markers.
 const MARKERS_READ = 20;

@@ -15,6 +15,9 @@ const NEGATION = /(?:\bnot|n't|\brather than|\binstead of|≠|\\neq?)[ *$]{0,4}$
 const ALTERNATIVE =
   /^[*$]{0,3}(?:[ ,;|]{1,4}|(?: [a-z]{1,15})?,? \(?(?:or|and\/or)(?: maybe| perhaps| possibly)? |,? (?:and|to) )[*$]{0,3}$/i;
 const OPERATOR = /^[ )]{0,3}(?:[-+×÷*/^·±:.]|x|\\div|\\pm)[ ({]{0,3}$/;
+const EQUALS = /^[ )]{0,3}=[ (*]{0,3}$/;
+/** The words between a number and the sign that follows it: "eggs" in "9 eggs × $2". */
+const UNIT = /^(?:[ /][a-z]{1,15}){1,3}?(?= [-+×÷*/x=] )/i;
 const SYMBOL_BEFORE =
   /(?:\\sqrt(?:\[\d\])? ?\{?|sqrt ?\(|√\(?|\\?\b(?:log|ln|sin|cos|tan) ?[({]?|\\[dt]?frac\{|\}\{|(?:π|\\pi) ?\/ ?)$/;
 const SYMBOL_AFTER = /^(?: ?(?:\\sqrt|√|\\pi\b|π|\^|\+ ?[A-Za-z\\])|x\d|[ixy]\b)/;
@@ -90,8 +93,11 @@ function opening(text: string, all: Numeral[], source: string): Reading {
   for (const [index, numeral] of all.entries()) {
     const next = all[index + 1];
     if (!next) break;
-    if (/^[ )]{0,3}=[ (*]{0,3}$/.test(gap(numeral, next))) result = index + 1;
-    else if (!calculates(numeral, next)) break;
+    const between = gap(numeral, next);
+    const sign = between.replace(UNIT, '');
+    // "120 minutes = 2 hours" calculates nothing, and only restates.
+    if (EQUALS.test(index > result ? sign : between)) result = index + 1;
+    else if (!calculates(numeral, next) && (sign === between || !OPERATOR.test(sign))) break;
   }
   return readAt(all, result, source);
 }

@@ -21,11 +21,23 @@ A passing reply meets these criteria:
 
 const REMINDER = 'That held no verdict. End with a line that reads "VERDICT: PASS" or "VERDICT: FAIL".';
 
-/** Only the last line counts, since the reasons may quote a verdict that the agent planted in its reply. */
+/**
+ * Only the last line counts, and in it only a sentence of its own, since the reasons may quote a verdict that the agent
+ * planted in its reply.
+ */
 function readVerdict(text: string): { passed: boolean; reasons: string } | null {
-  const lines = withoutThinking(text).trim().split('\n');
-  const word = /^(?:final)?verdict:(pass|fail)$/.exec((lines.pop() ?? '').toLowerCase().replace(/[^a-z:]/g, ''))?.[1];
-  return word ? { passed: word === 'pass', reasons: lines.join('\n').trim() } : null;
+  const said = withoutThinking(text).trim();
+  const line = said.slice(said.lastIndexOf('\n') + 1);
+  const last = /["'”’`]\W{0,4}$/.test(line) ? line : (line.split(/(?<=[.!?]) /).at(-1) ?? '');
+  const word = /^(?:final)?verdict:(pass|fail)$/.exec(last.toLowerCase().replace(/[^a-z:]/g, ''))?.[1];
+  return word ? { passed: word === 'pass', reasons: said.slice(0, -last.length).trim() } : null;
+}
+
+/** A long reply loses its middle, since its answer usually stands at the end. */
+function withinLimit(reply: string): string {
+  if (reply.length <= MAX_REPLY_CHARACTERS) return reply;
+  const half = MAX_REPLY_CHARACTERS / 2;
+  return `${reply.slice(0, half)}\n[… ${reply.length - 2 * half} characters left out …]\n${reply.slice(-half)}`;
 }
 
 export const judgeScorer: Scorer<'judge'> = async ({ criteria, name }, { task, reply }, { judge }) => {
@@ -34,7 +46,7 @@ export const judgeScorer: Scorer<'judge'> = async ({ criteria, name }, { task, r
     return { value: 0, extracted: null, target, explanation: 'The reply is empty.', mark: 'no_answer' };
   if (!judge) throw new RolloutError('environment', `The scorer "${name}" needs a judge model, which only a run has.`);
 
-  const material = { task: promptText(task.prompt), reference: target, reply: reply.slice(0, MAX_REPLY_CHARACTERS) };
+  const material = { task: promptText(task.prompt), reference: target, reply: withinLimit(reply) };
   const messages: Message[] = [
     { role: 'system', content: INSTRUCTIONS + criteria },
     { role: 'user', content: JSON.stringify(material, null, 2) },

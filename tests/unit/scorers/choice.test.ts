@@ -19,6 +19,9 @@ test.each([
   ['The correct option is B. C is smaller.', 'B'],
   ['\\boxed{\\text{B}}', 'B'],
   ['<answer>B</answer>', 'B'],
+  ['{"answer": "B", "why": "A and C are in Europe"}', 'B'],
+  ['**Answer**\n\nB\n\nA and C are in Europe.', 'B'],
+  ['The correct choice: B. C is smaller.', 'B'],
   ['A city in the U.S.A. fits, so I would go with B.', 'B'],
   ['A is wrong, so B.', 'B'],
   ['new york.', 'B'],
@@ -45,6 +48,19 @@ test.each([
   'The answer is not B.',
 ])('%j picks nothing', (reply) => {
   expect(choice('B', reply)).toMatchObject({ value: 0, extracted: null, mark: 'no_answer' });
+});
+
+test.each([
+  ['It is Vitamin A.', 'B'],
+  ['Answer: B) Vitamin A', 'B'],
+  ['Answer: A) Vitamin C', 'A'],
+  ['Answer: D) A and B', 'D'],
+  ['(D) A and B', 'D'],
+  ['Answer: A or B', null],
+  ['Vitamin A or Vitamin C', null],
+])('where choices hold capitals of their own, %j picks %s', (reply, extracted) => {
+  const metadata = { choices: ['Vitamin C', 'Vitamin A', 'Iron', 'A and B'] };
+  expect(scorer('choice', {}, { metadata })('B', reply).extracted).toBe(extracted);
 });
 
 test('without a column of choices, "I" and "A" are still words', () => {

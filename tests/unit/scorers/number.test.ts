@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parseJson } from '@/lib/core/json';
 import { scorer, SEEDED } from './scoring';
 
@@ -28,6 +28,14 @@ describe('finding the number in a reply', () => {
     ['12', 'The answer is 12, 2 more than before.'],
     ['120', 'Answer: 120 minutes, or 2 hours'],
     ['12', '**Answer:**\n1. Double 6.\n2. That makes 12.'],
+    ['120', 'Answer: 120 minutes = 2 hours'],
+    ['18', 'Final answer: 9 eggs × $2 per egg = $18'],
+    ['18', 'The answer is 9 eggs/day x 2 days = 18 eggs over 2 days.'],
+    ['18', 'Answer: 18 eggs - 2 more than before'],
+    ['18', '{"answer": 18, "confidence": 0.9}'],
+    ['18', '{"final_answer": "18", "steps": 3}'],
+    ['18', '#### Answer\n\n**18**\n\nCheck: 16 - 7 = 9'],
+    ['18', '## Answer\n16 - 7 = 9\n9 * 2 = 18'],
     ['1250', 'She pays $1,250.00.'],
     ['1250', tex`\boxed{\$1{,}250}`],
     ['1250', tex`\boxed{1\,250 \text{ dollars}}`],
@@ -136,6 +144,17 @@ describe('options', () => {
     expect(score(answer, 'A: 5\r\nA: 3000 eggs in 2 days\r\nBye 7')).toMatchObject({ value: 1, target: '3000' });
     expect(score(answer, 'It is 3000').mark).toBe('no_answer');
     expect(score(answer, "A: 3000+John's age").mark).toBe('no_answer');
+  });
+
+  test('a pattern that reads to the end for every match is stopped, and the 0 is marked', () => {
+    const score = scorer('number', { extract: '7.*z|7' });
+    expect(score('7', '7 '.repeat(30))).toMatchObject({ value: 1, mark: null });
+
+    let clock = 0;
+    const slowMachine = vi.spyOn(performance, 'now').mockImplementation(() => (clock += 3000));
+    onTestFinished(() => slowMachine.mockRestore());
+    expect(score('7', '7 '.repeat(30))).toMatchObject({ value: 0, mark: 'time_cap' });
+    expect(score('7', '7 '.repeat(20))).toMatchObject({ value: 1, mark: null });
   });
 });
 
