@@ -59,8 +59,8 @@ export type ModelFailure =
   /** 429, 5xx, a dropped or timed-out request, a broken reply. `maybeBilled`: the provider may have done the work. */
   | { kind: 'transient'; retryAfterMs: number | null; maybeBilled: boolean }
   | { kind: 'fatal'; reason: Exclude<PauseReason, 'budget_reached'> }
-  /** The conversation no longer fits the model. */
-  | { kind: 'context' }
+  /** The request does not fit the model. `roomTokens`: the conversation does, and leaves this much for a reply. */
+  | { kind: 'context'; roomTokens?: number }
   /** The provider's content filter declined the request. */
   | { kind: 'refused' };
 
@@ -69,10 +69,19 @@ export class ModelError extends Error {
   constructor(
     readonly failure: ModelFailure,
     message: string,
+    /** What the provider billed, where a reply that broke off says so. */
+    readonly usage: Usage | null = null,
   ) {
     super(message);
     this.name = 'ModelError';
   }
+}
+
+/** In a ModelError's message, what follows this is the provider's own words, which can repeat the prompt. */
+export const QUOTE_LEAD = ' It said: ';
+
+export function withoutQuote(message: string): string {
+  return message.split(QUOTE_LEAD, 1).join('');
 }
 
 export function costOf({ inputTokens, cachedTokens, outputTokens }: Usage, price: Price): number {

@@ -116,7 +116,10 @@ export class Episode {
     if (!tool) {
       const names = this.tools.map(({ name }) => name).join(', ');
       const hint = names ? `The tools are: ${names}.` : 'This task has no tools; answer in text.';
-      return { error: 'bad_call', content: `There is no tool named ${JSON.stringify(call.name)}. ${hint}` };
+      const fault = call.name
+        ? `There is no tool named ${JSON.stringify(call.name)}.`
+        : 'The tool call could not be read.';
+      return { error: 'bad_call', content: `${fault} ${hint}` };
     }
     const input = readArguments(call.arguments);
     if (!input) return { error: 'bad_call', content: `The arguments of ${tool.name} must be one valid JSON object.` };

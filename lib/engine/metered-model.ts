@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { costOf, ModelError, type ModelClient, type ModelReply, type ModelRequest, type Price } from '@/lib/core/model';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
-import type { ModelRole } from '@/lib/core/transcript';
+import type { ModelRole, Usage } from '@/lib/core/transcript';
 import type { Journal } from './journal';
 
 const TRIES = 6;
@@ -34,7 +34,9 @@ export interface MeterOptions {
 
 /** The cases other than a reply are the agent's own doing, and so are scored. */
 export type CallResult =
-  ({ kind: 'reply'; ms: number } & ModelReply) | { kind: 'time_limit' | 'context_limit' | 'refused' };
+  | ({ kind: 'reply'; ms: number } & ModelReply)
+  | { kind: 'time_limit' | 'refused' }
+  | { kind: 'context_limit'; roomTokens: number | undefined };
 
 /** Throws a RolloutError when retries run out, and a RunPause on a fault that only the owner can mend. */
 export type MeteredModel = (request: ModelRequest, msLeft: number) => Promise<CallResult>;
@@ -45,8 +47,14 @@ export function worstCaseCost({ messages, tools, sampling }: ModelRequest, price
   return costOf({ inputTokens, cachedTokens: 0, outputTokens: sampling.maxTokens ?? 0 }, price);
 }
 
+function bill({ role, price, budget, journal }: MeterOptions, usage: Usage | null): void {
+  const costUsd = usage && price && costOf(usage, price);
+  journal.append({ type: 'call', role, usage, costUsd });
+  budget?.settle(costUsd);
+}
+
 async function callOnce(options: MeterOptions, request: ModelRequest, msLeft: number): Promise<CallResult> {
-  const { client, role, price, budget, journal, signal } = options;
+  const { client, price, budget, signal } = options;
   if (price) await budget?.reserve(worstCaseCost(request, price));
   signal.throwIfAborted();
 
@@ -57,16 +65,15 @@ async function callOnce(options: MeterOptions, request: ModelRequest, msLeft: nu
   const started = performance.now();
   try {
     const reply = await client.complete(request, call.signal);
-    const costUsd = reply.usage && price && costOf(reply.usage, price);
-    journal.append({ type: 'call', role, usage: reply.usage, costUsd });
-    budget?.settle(costUsd);
+    bill(options, reply.usage);
     return { kind: 'reply', ...reply, ms: performance.now() - started };
   } catch (error) {
     const failure = error instanceof ModelError && !call.signal.aborted ? error.failure : null;
-    budget?.settle(failure === null || (failure.kind === 'transient' && failure.maybeBilled) ? null : 0);
+    if (error instanceof ModelError && error.usage) bill(options, error.usage);
+    else budget?.settle(failure === null || (failure.kind === 'transient' && failure.maybeBilled) ? null : 0);
     signal.throwIfAborted();
     if (call.signal.aborted) return { kind: 'time_limit' };
-    if (failure?.kind === 'context') return { kind: 'context_limit' };
+    if (failure?.kind === 'context') return { kind: 'context_limit', roomTokens: failure.roomTokens };
     if (failure?.kind === 'refused') return { kind: 'refused' };
     throw error;
   } finally {

@@ -92,8 +92,8 @@ const MODEL = anyOf(
   /model_not_found|model_decommissioned|not a valid model|(?:unknown|invalid|no such) model\b|no endpoints found for/,
   /\bmodels?\b.{0,200}(?:not found|not exist)|^model: |server is pinned to/,
 );
-/** The server could not parse the tool call that the model wrote, which says nothing about the next request. */
-const UNPARSED_CALL = /tool_use_failed|output_parse_failed/;
+/** The server could not parse what the model wrote, which says nothing about the next request. */
+const UNPARSED_OUTPUT = /tool_use_failed|output_parse_failed/;
 
 /** Anthropic and OpenAI name some errors without a number. */
 const STATUS_OF_TYPE: [RegExp, number][] = [
@@ -106,10 +106,21 @@ function fatal(reason: Extract<ModelFailure, { kind: 'fatal' }>['reason']): Mode
   return { kind: 'fatal', reason };
 }
 
-/** Where max tokens alone fill the context, no prompt could fit, and scoring each as a failure would be a false zero. */
-function leavesNoRoom(words: string, { maxTokens }: Sampling): boolean {
-  const limit = /(?:context length is(?: only)?|context length of|\d \+ \d+ >) (\d+)/i.exec(words)?.[1];
-  return limit !== undefined && maxTokens !== undefined && maxTokens >= Number(limit);
+const CONTEXT_LENGTH = /(?:context length is(?: only)?|context length of|\d \+ \d+ >) (\d+)/i;
+/** The parts of a request that are not the reply, as OpenAI, vLLM, OpenRouter and Anthropic count them. */
+const PROMPT_LENGTH =
+  /(\d+) (?:in the (?:messages|functions)|of (?:text|tool) input)|request has (\d+) input tokens|(\d+) \+ \d+ >/g;
+
+/** Servers count max tokens against the context, and a prompt that fits must not be failed for that: a false zero. */
+function judgeContext(words: string, { maxTokens }: Sampling): [ModelFailure, string] {
+  const limit = Number(CONTEXT_LENGTH.exec(words)?.[1]);
+  if (maxTokens !== undefined && maxTokens >= limit) {
+    return [fatal('bad_parameter'), "Max tokens leaves no room for a prompt in the model's context, so lower it"];
+  }
+  const parts = Array.from(words.matchAll(PROMPT_LENGTH), (part) => Number(part[1] ?? part[2] ?? part[3]));
+  const roomTokens = parts.reduce((room, part) => room - part, limit);
+  const room = parts.length > 0 && roomTokens > 0 && { roomTokens };
+  return [{ kind: 'context', ...room }, "The conversation does not fit the model's context"];
 }
 
 function judge(status: number, fault: Fault, reply: HttpReply, sampling: Sampling): [ModelFailure, string] {
@@ -121,15 +132,12 @@ function judge(status: number, fault: Fault, reply: HttpReply, sampling: Samplin
   if (status === 429 || /rate_limit/.test(fault.codes))
     return [transient(false, wait), 'The provider limited the rate'];
   if (status === 401 || KEY.test(evidence)) return [fatal('key_refused'), 'The provider refused the API key'];
-  if (CONTEXT.test(evidence)) {
-    return leavesNoRoom(fault.words, sampling)
-      ? [fatal('bad_parameter'), "Max tokens leaves no room for a prompt in the model's context, so lower it"]
-      : [{ kind: 'context' }, "The conversation does not fit the model's context"];
-  }
+  // A proxy's bare 413 is one conversation's size too. Pausing for it would stop the run at that task for good.
+  if (status === 413 || CONTEXT.test(evidence)) return judgeContext(fault.words.slice(0, 4000), sampling);
   if (status < 500 && (FILTER.test(evidence) || /\bmoderation\b/.test(fault.codes))) {
     return [{ kind: 'refused' }, "The provider's content filter declined the request"];
   }
-  if (status >= 500 || [408, 409, 425, 499].includes(status) || UNPARSED_CALL.test(fault.codes)) {
+  if (status >= 500 || [408, 409, 425, 499].includes(status) || UNPARSED_OUTPUT.test(fault.codes)) {
     // Behind a gateway's error or a timeout, the model may have gone on working.
     const maybeBilled = reply.status < 300 || [400, 408, 499, 502, 504, 520, 524].includes(status);
     return [transient(maybeBilled, wait), 'The provider failed'];

@@ -55,6 +55,8 @@ export const replayStateSchema = z.object({
   reasoningField: z.enum(['reasoning_content', 'reasoning']).optional(),
   fields: extraFields.optional(),
   calls: z.array(extraFields).optional(),
+  /** The server could not parse the call, so it cannot go back as one. */
+  unparsed: z.literal(true).optional(),
 });
 type ReplayState = z.infer<typeof replayStateSchema>;
 
@@ -81,6 +83,11 @@ function readUsage(usage: z.infer<typeof usageSchema> | null | undefined): Usage
   // Gemini bills thinking as output but counts it only in the total.
   const outputTokens = Math.max(output ?? 0, (total ?? 0) - input);
   return { inputTokens: input, cachedTokens: Math.min(cached, input), outputTokens };
+}
+
+/** What a reply was billed, whether or not it holds a message. */
+export function usageWithin(body: unknown): Usage | null {
+  return readUsage(completionSchema.pick({ usage: true }).safeParse(body).data?.usage);
 }
 
 function readContent({ content, refusal }: WireMessage): { content: string; thinking: string; refused: boolean } {
@@ -152,4 +159,32 @@ export function readCompletion(body: unknown): ModelReply | null {
     if (state) message.providerState = state;
   }
   return { message, usage: readUsage(completion.usage) };
+}
+
+const unparsedSchema = z.object({
+  choices: z
+    .array(z.object({ finish_reason: text, native_finish_reason: text, message: messageSchema.catch({}) }))
+    .catch([]),
+  error: z.object({ code: text, message: text, failed_generation: text }).catch({}),
+});
+
+/**
+ * A tool call that the server could not parse is the model's own bad call, not an empty reply or the provider's fault.
+ * Gemini tells of it in the finish reason, which OpenRouter passes on, and Groq and Ollama in an error.
+ */
+export function readUnparsedCall(body: unknown): ModelReply | null {
+  const { choices: [choice] = [], error = {} } = unparsedSchema.safeParse(body).data ?? {};
+  const signs = [choice?.finish_reason, choice?.native_finish_reason, error.code].join(' ');
+  const unparsed =
+    /malformed_function_call|unexpected_tool_call|tool_use_failed/i.test(signs) ||
+    error.message?.startsWith('error parsing tool call');
+  if (!unparsed) return null;
+  const message: AssistantMessage = {
+    role: 'assistant',
+    content: readContent(choice?.message ?? {}).content,
+    toolCalls: withDistinctIds([{ id: '', name: '', arguments: error.failed_generation ?? '' }]),
+    finish: 'stop',
+    providerState: { unparsed: true },
+  };
+  return { message, usage: usageWithin(body) };
 }

@@ -42,9 +42,19 @@ function assistantTurn(message: AssistantMessage): ChatCompletionAssistantMessag
   };
 }
 
-function turn(message: Message): ChatCompletionMessageParam {
-  if (message.role === 'assistant') return assistantTurn(message);
+function isUnparsed(message: Message | undefined): boolean {
+  return message?.role === 'assistant' && replayStateSchema.safeParse(message.providerState).data?.unparsed === true;
+}
+
+/** A call that the server could not parse goes back as text with its error, since Gemini refuses a call it did not sign. */
+function turn(message: Message, index: number, all: readonly Message[]): ChatCompletionMessageParam {
+  if (message.role === 'assistant') {
+    if (!isUnparsed(message)) return assistantTurn(message);
+    const written = [message.content, message.toolCalls?.[0]?.arguments].filter(Boolean).join('\n');
+    return { role: 'assistant', content: sendableText(written) || '(a tool call)' };
+  }
   const content = sendableText(message.content);
+  if (isUnparsed(all[index - 1])) return { role: 'user', content };
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content };
   return { role: message.role, content };
 }

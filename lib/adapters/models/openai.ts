@@ -2,7 +2,7 @@
 import OpenAI from 'openai';
 import type { Endpoint, ModelClient } from '@/lib/core/model';
 import { diagnoseBrokenReply, diagnoseRefusal } from './failures';
-import { errorWithin, readCompletion } from './openai-reply';
+import { errorWithin, readCompletion, readUnparsedCall, usageWithin } from './openai-reply';
 import { completionRequest, dialectAt } from './openai-request';
 import { transient, type Transport } from './transport';
 import { readJson } from './wire';
@@ -25,11 +25,13 @@ export function openaiClient({ baseUrl, model }: Endpoint, transport: Transport)
         sdk.chat.completions.create(params, { signal: call }).asResponse(),
       );
       const body = readJson(reply.text);
+      const badCall = request.tools.length > 0 && readUnparsedCall(body);
+      if (badCall) return badCall;
       const error = reply.status >= 300 ? body : errorWithin(body);
       if (reply.status < 300 && error === undefined) {
         const completion = readCompletion(body);
         if (completion) return completion;
-        throw transport.error(diagnoseBrokenReply(reply, body));
+        throw transport.error({ ...diagnoseBrokenReply(reply, body), usage: usageWithin(body) });
       }
       // A gateway in front of OpenAI cannot be told from its URL, only from this refusal.
       if ('max_tokens' in params && /use .{0,2}max_completion_tokens.{0,2} instead/i.test(reply.text)) {
@@ -37,7 +39,7 @@ export function openaiClient({ baseUrl, model }: Endpoint, transport: Transport)
         const summary = 'The endpoint takes max_completion_tokens, which is sent from now on.';
         throw transport.error({ failure: transient(false, 0), summary });
       }
-      throw transport.error(diagnoseRefusal(reply, error, request.sampling));
+      throw transport.error({ ...diagnoseRefusal(reply, error, request.sampling), usage: usageWithin(body) });
     },
   };
 }

@@ -2,8 +2,9 @@
 // Replies go around the SDK: its errors drop the parts of a body that tell a rate limit from a spent quota.
 import { errors, type Dispatcher } from 'undici';
 import { messageOf } from '@/lib/core/errors';
-import { ModelError, type ModelFailure } from '@/lib/core/model';
+import { ModelError, QUOTE_LEAD, type ModelFailure } from '@/lib/core/model';
 import { excerpt } from '@/lib/core/text';
+import type { Usage } from '@/lib/core/transcript';
 import { isConnectFailure, MAX_REPLY_BYTES } from '@/lib/infra/guarded-http';
 import { withoutKey } from './redact';
 
@@ -18,6 +19,7 @@ export interface Diagnosis {
   failure: ModelFailure;
   summary: string;
   quote?: string;
+  usage?: Usage | null;
 }
 
 export interface Transport {
@@ -88,9 +90,9 @@ export function createTransport({ baseUrl, apiKey, agent, timeoutSeconds }: Tran
     }
   }
 
-  function error({ failure, summary, quote }: Diagnosis): ModelError {
+  function error({ failure, summary, quote, usage }: Diagnosis): ModelError {
     const said = quote && excerpt(withoutKey(quote, apiKey).replace(/\s+/g, ' ').trim(), 500);
-    return new ModelError(failure, said ? `${summary} It said: ${said}` : summary);
+    return new ModelError(failure, said ? summary + QUOTE_LEAD + said : summary, usage);
   }
 
   async function exchange(signal: AbortSignal, start: (signal: AbortSignal) => Promise<Response>): Promise<HttpReply> {

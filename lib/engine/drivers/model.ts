@@ -1,21 +1,31 @@
 // A hosted model as the agent.
 import type { Sampling } from '@/lib/core/model';
 import type { Episode } from '../episode';
-import type { MeteredModel } from '../metered-model';
+import type { CallResult, MeteredModel } from '../metered-model';
 
 const BYTES_PER_TOKEN = 4;
+/** Far apart, or runs with the seeds 1 and 2 would share all trials but one, and a board would count them twice. */
+const SEED_STRIDE = 1_000_003;
 
 /** One seed for all trials would give the same reply each time. */
 export function trialSampling(sampling: Sampling, trial: number): Sampling {
-  return sampling.seed === undefined ? sampling : { ...sampling, seed: (sampling.seed + trial - 1) % 2 ** 31 };
+  return sampling.seed === undefined
+    ? sampling
+    : { ...sampling, seed: (sampling.seed + (trial - 1) * SEED_STRIDE) % 2 ** 31 };
 }
 
 export async function driveModel(episode: Episode, model: MeteredModel, sampling: Sampling): Promise<void> {
   const tools = episode.tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const ask = (given: Sampling): Promise<CallResult> =>
+    model({ messages: episode.messages, tools, sampling: given }, episode.msLeft);
   while (!episode.stopReason) {
     const maxTokens = Math.min(sampling.maxTokens ?? Infinity, episode.tokensLeft);
     const limited = Number.isFinite(maxTokens) ? { ...sampling, maxTokens } : sampling;
-    const result = await model({ messages: episode.messages, tools, sampling: limited }, episode.msLeft);
+    let result = await ask(limited);
+    // The conversation fits, and only the longest reply allowed does not.
+    if (result.kind === 'context_limit' && result.roomTokens && result.roomTokens < maxTokens) {
+      result = await ask({ ...sampling, maxTokens: result.roomTokens });
+    }
     if (result.kind !== 'reply') return episode.stop(result.kind);
 
     const { message, usage, ms } = result;

@@ -1,7 +1,7 @@
 import { adaptiveSchema, runFilterSchema, type RunFilter, type RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { parseRequest } from '@/lib/core/errors';
-import type { Endpoint } from '@/lib/core/model';
+import { withoutQuote, type Endpoint } from '@/lib/core/model';
 import { parseRef } from '@/lib/core/names';
 import { pauseReasonSchema } from '@/lib/core/outcome';
 import { originOf, setupSchema, type Setup } from '@/lib/core/setup';
@@ -27,7 +27,14 @@ function withHostsOnly({ agent, judge, limits }: Setup, verified: ReadonlySet<st
 async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<string>): Promise<RunSummary> {
   const setup = setupSchema.parse(run.setup);
   const manageable = maintains(caller, run.ownerId);
-  const [figures, { running, waiting }] = await Promise.all([figuresOf(run), activityOf(run, manageable)]);
+  const tasksVisible = seesRunTasks(caller, run);
+  // A provider's own words can name the owner's account, and can repeat a hidden task.
+  const [figures, { running, waiting }] = await Promise.all([
+    figuresOf(run),
+    activityOf(run, manageable && tasksVisible),
+  ]);
+  const pauseMessage =
+    manageable && run.pauseMessage && (tasksVisible ? run.pauseMessage : withoutQuote(run.pauseMessage));
   const reason = pauseReasonSchema.nullable().parse(run.pauseReason);
   return {
     id: run.id,
@@ -50,10 +57,9 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
     concurrency: run.concurrency,
     budgetUsd: run.budgetUsd,
     running,
-    // A provider's own words can name the owner's account.
-    pause: reason && { reason, message: (manageable && run.pauseMessage) || 'It waits for its owner.' },
+    pause: reason && { reason, message: pauseMessage || 'It waits for its owner.' },
     waiting,
-    tasksVisible: seesRunTasks(caller, run),
+    tasksVisible,
     manageable,
     upload: run.upload,
     createdAt: run.createdAt.toISOString(),

@@ -89,8 +89,9 @@ export class Ledger implements Journal, Budget, Beat {
   }
 
   settle(costUsd: number | null): void {
+    const { runId } = this.claim;
     if (costUsd === null) this.unconfirmedUsd += this.heldUsd;
-    else if (costUsd > this.heldUsd) overruns.set(this.claim.runId, costUsd);
+    else if (costUsd > Math.max(this.heldUsd, overruns.get(runId) ?? 0)) overruns.set(runId, costUsd);
     this.heldUsd = 0;
   }
 

@@ -221,4 +221,27 @@ describe('access', () => {
     await expect(getRollout(stranger, `${id}-0-1`)).rejects.toEqual(code('hidden_split'));
     expect((await getRollout(own.user, `${id}-0-1`)).task.id).toBe('t1');
   });
+
+  it("keeps a hidden task out of the reason why a stranger's run waits or pauses", async () => {
+    const hidden = sums({ dataset: { splits: { test: { file: 'data/test.jsonl', hidden: true } } } });
+    let status = 429;
+    const echo = ({ prompt }) => ({
+      status,
+      headers: { 'retry-after': '1' },
+      body: { error: `Cannot take ${prompt}` },
+    });
+    const own = await launch(echo, {}, hidden);
+    await addEndpoint(await createUser({ admin: true }), own.model.url);
+    const stranger = await createUser();
+    const { id } = await createRun(stranger, {
+      environment: own.environment,
+      model: 'scripted',
+      baseUrl: own.model.url,
+    });
+    await expect.poll(async () => (await getRun(stranger, id)).waiting).toBe('Waiting to call the model again.');
+
+    status = 400;
+    expect((await settled(stranger, id)).pause!.message).toBe('The provider rejected the request (HTTP 400).');
+    expect((await own.settled()).pause!.message).toContain('Cannot take What is');
+  });
 });

@@ -27,6 +27,13 @@ describe('cost', () => {
     expect(await run.settled()).toMatchObject({ costUsd: null, rollouts: { passed: 3 } });
   });
 
+  it('counts a reply that broke off and was asked for again, where the provider billed it', async () => {
+    const choices = [{ message: { content: 'It is' }, finish_reason: 'error' }];
+    const broken = [{ status: 200, body: { choices, usage: { prompt_tokens: 10, completion_tokens: 50 } } }];
+    const run = await launch((call) => broken.shift() ?? tenCents(call), priced);
+    expect(await run.settled()).toMatchObject({ costUsd: 0.35, tokens: { output: 350 }, rollouts: { passed: 3 } });
+  });
+
   it("is estimated from the model's last run", async () => {
     const run = await launch(tenCents, priced);
     await run.settled();
@@ -66,6 +73,20 @@ describe('a budget', () => {
     const oneDollar = (call) => ({ content: solveSum(call), usage: { input: 10, output: 1000 } });
     const run = await launch(oneDollar, { ...priced, budgetUsd: 2.5, concurrency: 1 }, sums({}, manySums(10)));
     expect(await run.settled()).toMatchObject({ status: 'paused', costUsd: 2 });
+  });
+
+  it('remembers the dearest such call, not the latest', async () => {
+    const output = [1000, 300];
+    const overrunning = async (call) => {
+      const usage = { input: 10, output: output.shift() ?? 1000 };
+      await expect.poll(() => output).toEqual([]);
+      if (usage.output === 300) await expect.poll(async () => (await getRun(run.user, run.id)).costUsd).toBe(1);
+      return { content: solveSum(call), usage };
+    };
+    const run = await launch(overrunning, { ...priced, budgetUsd: 1.9, concurrency: 2 }, sums({}, manySums(10)));
+    await run.settled();
+    await resumeRun(run.user, run.id);
+    expect(await run.settled()).toMatchObject({ status: 'paused', costUsd: 1.3 });
   });
 
   it('bounds replies that had no bound, and says so in the setup', async () => {

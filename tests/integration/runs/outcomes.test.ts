@@ -1,7 +1,8 @@
 // The table of outcomes in docs/runs.md, row by row.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { resumeRun, retryRun } from '@/lib/services/runs/control';
+import { cancelRun, resumeRun, retryRun } from '@/lib/services/runs/control';
+import { getRun } from '@/lib/services/runs/read';
 import { useDatabase } from '@/tests/support/database';
 import { sums } from '@/tests/support/environments';
 import { LOOPBACK_MODELS, manySums, solveSum, useLauncher, useWorker } from '@/tests/support/worker';
@@ -103,6 +104,37 @@ describe('the episode goes on', () => {
     );
   });
 
+  const finishing = (choice) => ({ status: 200, body: { choices: [choice] } });
+  it.each([
+    ['Gemini', finishing({ finish_reason: 'function_call_filter: MALFORMED_FUNCTION_CALL' })],
+    [
+      'OpenRouter',
+      finishing({ message: { content: '' }, finish_reason: 'error', native_finish_reason: 'MALFORMED_FUNCTION_CALL' }),
+    ],
+    ['Groq', failure(400, 'Failed to call a function.', 'tool_use_failed')],
+    ['Ollama', failure(500, "error parsing tool call: raw='ls'", null)],
+  ])('after a tool call that %s could not parse', async (_, unparsed) => {
+    const run = await launch(({ messages }) => (messages.length === 1 ? unparsed : '12'), {}, one(shell()));
+    await run.settled();
+    expect(await run.first()).toMatchObject({ passed: true, badToolCalls: 1, turns: 2 });
+    expect(run.model.requests[1].messages.slice(1)).toEqual([
+      { role: 'assistant', content: '(a tool call)' },
+      { role: 'user', content: 'The tool call could not be read. The tools are: bash.' },
+    ]);
+  });
+
+  it('with a shorter reply, when the prompt fits the context and max tokens on top of it do not', async () => {
+    const tooMuch = failure(
+      400,
+      "This model's maximum context length is 4096 tokens. However, you requested 4200 tokens (200 in the messages, 4000 in the completion).",
+    );
+    const fitting = ({ body }) => (body.max_tokens > 3896 ? tooMuch : '12');
+    const run = await launch(fitting, { sampling: { maxTokens: 4000 } }, one());
+    await run.settled();
+    expect(await run.first()).toMatchObject({ passed: true, stopReason: 'finished', turns: 1 });
+    expect(run.model.requests.map(({ body }) => body.max_tokens)).toEqual([4000, 3896]);
+  });
+
   it('after a command fails or times out, and keeps the reasoning of those turns', async () => {
     const turns = [
       { ...bash('exit 3'), reasoning: 'Try it.' },
@@ -188,6 +220,12 @@ describe("a provider's fault", () => {
     await run.settled();
     expect(new Set(run.model.requests.map(({ body }) => body.seed)).size).toBe(8);
   });
+
+  it('shares no trial between runs with neighbouring seeds, which a board pools', async () => {
+    const runs = await Promise.all([1, 2].map((seed) => launch(solveSum, { trials: 4, sampling: { seed } }, one())));
+    await Promise.all(runs.map((run) => run.settled()));
+    expect(new Set(runs.flatMap(({ model }) => model.requests.map(({ body }) => body.seed))).size).toBe(8);
+  });
 });
 
 describe("the environment's fault", () => {
@@ -236,6 +274,17 @@ describe("the environment's fault", () => {
     expect(await run.settled()).toMatchObject({ standard: true, rollouts: { passed: 1 }, costUsd: 0.06 });
     expect((await run.first()).grade!.scores[0].explanation).toBe('Right.');
     expect([run.model.requests.length, judge.requests.length]).toEqual([1, 5]);
+  });
+
+  it("is never another run's slow scripts, which do not hold this one up", async () => {
+    const endless = script('import time\ndef score(input):\n    time.sleep(600)\n', { seconds: 600 });
+    const slow = await launch(solveSum, { trials: 256, concurrency: 256 }, endless);
+    await expect.poll(async () => (await getRun(slow.user, slow.id)).waiting).toMatch(/free sandbox to score in/);
+
+    const quick = await launch(solveSum, { trials: 3 }, script('def score(input):\n    return True\n'));
+    expect((await quick.settled()).rollouts.passed).toBe(3);
+    await cancelRun(slow.user, slow.id);
+    expect((await slow.settled()).rollouts).toMatchObject({ scored: 0, errored: 0 });
   });
 
   it('is never the queue for a scorer: 500 right answers that arrive together all pass', async () => {

@@ -83,6 +83,7 @@ const CASES: Record<string, Record<string, RawReply>> = {
   context: {
     OpenAI: said(400, 'Input tokens exceed the limit.', { code: 'context_length_exceeded' }),
     Anthropic: anthropic(400, 'invalid_request_error', 'prompt is too long: 213462 tokens > 200000 maximum'),
+    'a proxy, in bytes': { status: 413, body: '<html><title>413 Request Entity Too Large</title></html>' },
     'Anthropic, in bytes': anthropic(413, 'request_too_large', 'Request exceeds the maximum size'),
     vLLM: vllm(400, "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens."),
     'transformers serve': {
@@ -162,6 +163,22 @@ test('max tokens that fill the context pause the run, rather than fail every tas
   const error = await failureOf(ask({ sampling: { maxTokens: 4096 } }));
   expect(error.failure).toEqual({ kind: 'fatal', reason: 'bad_parameter' });
   expect(error.message).toContain('lower it');
+});
+
+test.each([
+  ['maximum context length is 4096 tokens and your request has 3500 input tokens (1024 > 4096 - 3500).', 596],
+  [
+    'maximum context length is 4096 tokens. You requested about 4524 (3400 of text input, 100 of tool input, 1024 in the output).',
+    596,
+  ],
+  ['input length and `max_tokens` exceed context limit: 3500 + 1024 > 4096, decrease input length', 596],
+  [
+    'maximum context length is 4096 tokens. You requested 6024 tokens (5000 in the messages, 1024 in the completion).',
+    undefined,
+  ],
+])('%j leaves %s tokens for a reply', async (message, roomTokens) => {
+  const { ask } = await connect('openai', () => said(400, message));
+  expect((await failureOf(ask({ sampling: { maxTokens: 1024 } }))).failure).toEqual({ kind: 'context', roomTokens });
 });
 
 test('a web page is named by its title, not quoted', async () => {
