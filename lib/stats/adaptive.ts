@@ -12,52 +12,53 @@ const REFERENCE_TRIALS = 16;
 const ALLOWANCE = 0.003;
 const BISECTIONS = 16;
 
-/** By trials, then passes. */
-type Table = Float64Array[];
+/** Tables over (trials, passes) are triangular, and stored flat. */
+function cell(scored: number, passed: number): number {
+  return (scored * (scored + 1)) / 2 + passed;
+}
 
 interface Rule {
   /** Whether to go on, as 1 or 0. */
-  continues: Table;
+  continues: Uint8Array;
   /** The share of tasks that it is expected to misplace. */
   error: number;
 }
 
-function table(maxTrials: number, cell: (trials: Trials) => number): Table {
-  return Array.from({ length: maxTrials + 1 }, (_, scored) =>
-    Float64Array.from({ length: scored + 1 }, (_, passed) => cell({ scored, passed })),
-  );
+interface Problem extends Prior {
+  /** The chance of misplacing a task that stops here. */
+  doubt: Float64Array;
 }
 
-/** Backward induction. `goesOn` is told how much error going on would save, net of `price` for each trial it takes. */
-function solve(
-  doubt: Table,
-  { alpha, beta }: Prior,
-  price: number,
-  goesOn: (scored: number, gain: number) => boolean,
-): Rule {
-  const continues = doubt.map((row) => new Float64Array(row.length));
-  const cost = Float64Array.from(doubt.at(-1) ?? []);
-  const error = Float64Array.from(cost);
-  for (let scored = doubt.length - 2; scored >= 0; scored--) {
-    const decisions = continues[scored] ?? [];
-    doubt[scored]?.forEach((stopNow, passed) => {
-      const next = (alpha + passed) / (alpha + beta + scored);
-      const expected = (row: Float64Array): number => next * (row[passed + 1] ?? 0) + (1 - next) * (row[passed] ?? 0);
-      const onward = price + expected(cost);
-      const more = goesOn(scored, stopNow - onward);
-      decisions[passed] = Number(more);
+/** Backward induction: between `least` and `most` trials, a task goes on while that saves more error than it costs. */
+function solve({ doubt, alpha, beta }: Problem, price: number, least: number, most: number): Rule {
+  const continues = new Uint8Array(doubt.length);
+  const cost = doubt.slice(cell(most, 0), cell(most + 1, 0));
+  const error = cost.slice();
+  for (let scored = most - 1; scored >= 0; scored--) {
+    for (let passed = 0; passed <= scored; passed++) {
+      const pass = (alpha + passed) / (alpha + beta + scored);
+      const stopNow = doubt[cell(scored, passed)] ?? 0;
+      const onward = price + pass * (cost[passed + 1] ?? 0) + (1 - pass) * (cost[passed] ?? 0);
+      const more = scored < least || onward < stopNow;
+      continues[cell(scored, passed)] = more ? 1 : 0;
       cost[passed] = more ? onward : stopNow;
-      error[passed] = more ? expected(error) : stopNow;
-    });
+      error[passed] = more ? pass * (error[passed + 1] ?? 0) + (1 - pass) * (error[passed] ?? 0) : stopNow;
+    }
   }
   return { continues, error: error[0] ?? 0 };
 }
 
 function stoppingRule(prior: Prior, band: Band, maxTrials: number): Rule {
-  const doubt = table(maxTrials, (trials) => 0.5 - Math.abs(chanceInBand(trials, prior, band) - 0.5));
-  const allowed = solve(doubt, prior, 0, (scored) => scored < REFERENCE_TRIALS).error + ALLOWANCE;
-  const atPrice = (logPrice: number): Rule =>
-    solve(doubt, prior, 10 ** logPrice, (scored, gain) => scored < FIRST_TRIALS || gain > 0);
+  const doubt = new Float64Array(cell(maxTrials + 1, 0));
+  for (let scored = FIRST_TRIALS; scored <= maxTrials; scored++) {
+    for (let passed = 0; passed <= scored; passed++) {
+      doubt[cell(scored, passed)] = 0.5 - Math.abs(chanceInBand({ scored, passed }, prior, band) - 0.5);
+    }
+  }
+  const problem = { ...prior, doubt };
+  const reference = Math.min(REFERENCE_TRIALS, maxTrials);
+  const allowed = solve(problem, 0, reference, reference).error + ALLOWANCE;
+  const atPrice = (logPrice: number): Rule => solve(problem, 10 ** logPrice, FIRST_TRIALS, maxTrials);
 
   // The dearer a trial, the fewer are taken and the more tasks are misplaced.
   let [cheap, dear] = [-6, -1];
@@ -72,7 +73,7 @@ function stoppingRule(prior: Prior, band: Band, maxTrials: number): Rule {
 /** For each task, whether it should get another trial. */
 export function tasksInDoubt(tasks: readonly Trials[], band: Band, maxTrials: number): boolean[] {
   const { continues } = stoppingRule(fitPrior(tasks), band, maxTrials);
-  return tasks.map(({ scored, passed }) => continues[scored]?.[passed] === 1);
+  return tasks.map(({ scored, passed }) => continues[cell(scored, passed)] === 1);
 }
 
 /** For each task, whether it more likely than not lies in the band. Raw rates mislead where trials stopped early. */

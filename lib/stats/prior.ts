@@ -17,24 +17,22 @@ const LOG_SPREAD = 1;
 const FINEST_STEP = 0.005;
 const MOVES = [-1, 0, 1].flatMap((x) => [-1, 0, 1].map((y) => [x, y] as const));
 
-function logBeta(a: number, b: number): number {
-  return jStat.gammaln(a) + jStat.gammaln(b) - jStat.gammaln(a + b);
+/** The sum over tasks of ln x(x+1)…(x+n−1), where n is each task's count. */
+function logRising(counts: number[]): (x: number) => number {
+  const exceeding: number[] = [];
+  for (const count of counts) for (let k = 0; k < count; k++) exceeding[k] = (exceeding[k] ?? 0) + 1;
+  return (x) => exceeding.reduce((total, tasks, k) => total + tasks * Math.log(x + k), 0);
 }
 
 /** By the beta-binomial likelihood, which stays valid when the number of trials depended on their outcomes. */
 export function fitPrior(tasks: readonly Trials[]): Prior {
-  const kinds = new Map<string, Trials & { count: number }>();
-  for (const { scored, passed } of tasks) {
-    const key = `${passed}/${scored}`;
-    kinds.set(key, { scored, passed, count: (kinds.get(key)?.count ?? 0) + 1 });
-  }
+  const ofPasses = logRising(tasks.map(({ passed }) => passed));
+  const ofFailures = logRising(tasks.map(({ scored, passed }) => scored - passed));
+  const ofTrials = logRising(tasks.map(({ scored }) => scored));
 
   function fit(x: number, y: number): number {
     const [alpha, beta] = [Math.exp(x), Math.exp(y)];
-    let total = -(x ** 2 + y ** 2) / (2 * LOG_SPREAD ** 2) - tasks.length * logBeta(alpha, beta);
-    for (const { scored, passed, count } of kinds.values())
-      total += count * logBeta(alpha + passed, beta + scored - passed);
-    return total;
+    return ofPasses(alpha) + ofFailures(beta) - ofTrials(alpha + beta) - (x ** 2 + y ** 2) / (2 * LOG_SPREAD ** 2);
   }
 
   let best = { x: 0, y: 0, value: fit(0, 0) };
