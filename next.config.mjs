@@ -1,3 +1,14 @@
+const TAIL = '%[89ab][0-9a-f]';
+/** One character of a path: itself, or its one to four bytes of UTF-8. Next matches without regard to case. */
+const CHARACTER = [
+  '[^%]',
+  '%[0-7][0-9a-f]',
+  `%(?:c[2-9a-f]|d[0-9a-f])${TAIL}`,
+  `%(?:e0%[ab][0-9a-f]|ed%[89][0-9a-f]|e[1-9a-cef]${TAIL})${TAIL}`,
+  `%(?:f0%[9ab][0-9a-f]|f[1-3]${TAIL}|f4%8[0-9a-f])${TAIL}${TAIL}`,
+].join('|');
+const UNDECODABLE = `((?!(?:${CHARACTER})*$).*)`;
+
 /** @type {import('next').NextConfig} */
 const config = {
   output: 'standalone',
@@ -14,6 +25,13 @@ const config = {
   allowedDevOrigins: ['127.0.0.1'],
   // Bundling these avoids symlinks in the standalone output, which `npm pack` would drop.
   transpilePackages: ['pg', '@prisma/client'],
+  // Next answers a path such as /runs/50% with a bare 500 before any route sees it. Nobody can be named "-".
+  rewrites: () => ({
+    beforeFiles: [
+      { source: `/api/${UNDECODABLE}`, destination: '/api/undecodable' },
+      { source: `/${UNDECODABLE}`, destination: '/-' },
+    ],
+  }),
   // `npm test` checks types; doing it again would slow the first start.
   typescript: { ignoreBuildErrors: true },
 };
