@@ -2,15 +2,16 @@ import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCount } from '@/lib/core/format';
 import { jsonText } from '@/lib/core/json';
-import type { Harness } from '@/lib/core/manifest';
+import type { Harness, PartSpec } from '@/lib/core/manifest';
 import type { Task } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
 import { cn } from '../ui/cn';
+import { holdsCode } from '../ui/holds-code';
 
 const ROLES = { system: 'System', user: 'User', assistant: 'Assistant' };
 
-/** A fence or an indented line: text whose columns matter. */
-const HOLDS_CODE = /^(?:```| {2}|\t)/m;
+/** The name under which the model meets each part of a harness. */
+const TOOL_NAMES: Record<PartSpec['type'], string> = { shell: 'bash' };
 
 interface PartProps {
   label: ReactNode;
@@ -25,7 +26,7 @@ export function TaskPart({ label, text, limit, className }: PartProps): ReactNod
     <div className={cn('grid gap-x-4 gap-y-1 px-4 py-3 sm:grid-cols-[6.5rem_minmax(0,1fr)]', className)}>
       <dt className="text-muted font-sans text-xs/6 font-medium wrap-anywhere">{label}</dt>
       <dd className="min-w-0">
-        <div className={cn('user-text', HOLDS_CODE.test(text) && 'font-mono text-[13px]', 'leading-6')}>
+        <div className={cn('user-text', holdsCode(text) && 'font-mono text-[13px]', 'leading-6')}>
           {excerpt(text, limit)}
         </div>
         {text.length > limit && (
@@ -44,7 +45,7 @@ export function TaskView({ task, harness, limit }: { task: Task; harness: Harnes
     ...(harness.system ? [{ role: 'system' as const, content: harness.system }] : []),
     ...(typeof task.prompt === 'string' ? [{ role: 'user' as const, content: task.prompt }] : task.prompt),
   ];
-  const tools = harness.tools.map(({ type }) => type).join(', ');
+  const tools = harness.tools.map(({ type }) => TOOL_NAMES[type]).join(', ');
   return (
     <>
       <dl className="divide-y">

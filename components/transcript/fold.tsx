@@ -6,6 +6,7 @@ import { plural } from '@/lib/core/format';
 import { storableText } from '@/lib/core/text';
 import { Button } from '../ui/button';
 import { cn } from '../ui/cn';
+import { holdsCode } from '../ui/holds-code';
 
 const HEAD = { characters: 1200, lines: 14 };
 const TAIL = { characters: 400, lines: 4 };
@@ -14,15 +15,18 @@ const WORTH_FOLDING = { characters: 500, lines: 6 };
 
 /** The end is kept in view as well as the start, since that is where an answer or an error is. */
 function foldOf(text: string): { head: string; hidden: string; tail: string } | null {
-  const head = text.slice(0, HEAD.characters).split('\n').slice(0, HEAD.lines).join('\n');
-  const tail = text.slice(-TAIL.characters).split('\n').slice(-TAIL.lines).join('\n');
+  // A cut can fall between the two halves of a character, such as an emoji.
+  const start = text.slice(0, HEAD.characters).replace(/\p{Surrogate}$/u, '');
+  const end = text.slice(-TAIL.characters).replace(/^\p{Surrogate}/u, '');
+  const head = start.split('\n').slice(0, HEAD.lines).join('\n');
+  const tail = end.split('\n').slice(-TAIL.lines).join('\n');
   const hidden = text.slice(head.length, text.length - tail.length);
   const long = hidden.length > WORTH_FOLDING.characters || hidden.split('\n').length > WORTH_FOLDING.lines;
   return long ? { head, hidden, tail } : null;
 }
 
 /** Plain text, never Markdown: a transcript shows exactly what was sent and what came back. */
-export function FoldedText({ text, mono }: { text: string; mono?: boolean }): ReactNode {
+export function FoldedText({ text, mono = holdsCode(text) }: { text: string; mono?: boolean }): ReactNode {
   const [open, setOpen] = useState(false);
   const fold = foldOf(text);
   const show = (part: string): ReactNode => (
