@@ -37,7 +37,11 @@ export async function makeScoreBadge(
       svg: makeBadge({ label, message, color: best.source === 'verified' ? 'blue' : 'slategray' }),
     };
   } catch (error) {
-    if (!(error instanceof HubError && error.code === 'not_found')) throw error;
+    if (!(error instanceof HubError)) throw error;
+    if (error.code === 'version_yanked') {
+      return { found: true, svg: makeBadge({ label: ref.name, message: 'yanked', color: 'lightgrey' }) };
+    }
+    if (error.code !== 'not_found') throw error;
     return { found: false, svg: makeBadge({ label: 'envhub', message: 'not found', color: 'lightgrey' }) };
   }
 }

@@ -12,6 +12,7 @@ import {
 } from '@/lib/services/collections/collections';
 import { makeScoreBadge } from '@/lib/services/leaderboards/badge';
 import { listModelsOnBoards, readStandings } from '@/lib/services/leaderboards/models';
+import { setYanked } from '@/lib/services/registry/versions';
 import { useDatabase } from '../../support/database';
 import { createUser } from '../../support/users';
 import { boardRun, hosted, passing, publishTasks, upload } from './runs';
@@ -137,6 +138,12 @@ describe('the badge', () => {
 
   test('of a private environment is that of an unknown one', async () => {
     expect(await badge('ada/secret')).toEqual({ ...(await badge('ada/unknown')), found: false });
+  });
+
+  test('is still an image once every version is yanked', async () => {
+    const ref = parseRef(await publishTasks(bob, 1, { name: 'withdrawn' }));
+    await setYanked(bob, { ...ref, version: '1.0.0' }, { yanked: true });
+    expect((await badge(`${ref.owner}/withdrawn`)).svg).toContain('withdrawn: yanked');
   });
 
   test("keeps a model's name as text", async () => {
