@@ -1,5 +1,7 @@
 // The top of each version's default board, from the runs' stored figures alone: no rollout is read.
+import { originOf, setupSchema, type Origin } from '@/lib/core/setup';
 import { db } from '@/lib/infra/db';
+import { verifiedEndpoints } from '../models/endpoints';
 import { runFigures } from '../runs/figures';
 import { ELIGIBILITY_COLUMNS, unrankedReasons } from './eligibility';
 import { splitOf } from './splits';
@@ -7,6 +9,8 @@ import { splitOf } from './splits';
 export interface BestScore {
   model: string;
   passRate: number;
+  /** A custom endpoint can answer to any model's name, so the name is never shown without this. */
+  source: Origin;
 }
 
 /** Keyed by version id. Only public, ranked runs of a model count; a version with none is absent. */
@@ -24,27 +28,28 @@ export async function bestScores(versionIds: string[]): Promise<Map<string, Best
       status: 'completed',
       selection: 'all',
     },
-    select: { ...ELIGIBILITY_COLUMNS, id: true, versionId: true, setupHash: true, model: true },
+    select: { ...ELIGIBILITY_COLUMNS, id: true, versionId: true, setup: true, setupHash: true, model: true },
     orderBy: { model: 'asc' },
   });
-  const figures = await runFigures(runs.map(({ id }) => id));
+  const [figures, verified] = await Promise.all([runFigures(runs.map(({ id }) => id)), verifiedEndpoints()]);
 
   // A ranked hosted run tries every task equally often, so passes over rollouts is the mean of per-task rates.
-  const pools = new Map<string, { versionId: string; model: string; passed: number; scored: number }>();
+  const pools = new Map<string, { run: (typeof runs)[number]; passed: number; scored: number }>();
   for (const run of runs) {
     const own = figures.get(run.id);
     if (!own || unrankedReasons(run, own, splits.get(run.versionId)?.tasks ?? Infinity).length > 0) continue;
     const key = `${run.versionId} ${run.setupHash}`;
-    const pool = pools.get(key) ?? { versionId: run.versionId, model: run.model, passed: 0, scored: 0 };
+    const pool = pools.get(key) ?? { run, passed: 0, scored: 0 };
     pool.passed += own.rollouts.passed;
     pool.scored += own.rollouts.scored;
     pools.set(key, pool);
   }
 
   const best = new Map<string, BestScore>();
-  for (const { versionId, model, passed, scored } of pools.values()) {
+  for (const { run, passed, scored } of pools.values()) {
     const passRate = passed / scored;
-    if (passRate > (best.get(versionId)?.passRate ?? -1)) best.set(versionId, { model, passRate });
+    if (passRate <= (best.get(run.versionId)?.passRate ?? -1)) continue;
+    best.set(run.versionId, { model: run.model, passRate, source: originOf(setupSchema.parse(run.setup), verified) });
   }
   return best;
 }
