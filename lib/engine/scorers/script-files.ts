@@ -16,10 +16,10 @@ export function compiledPath(path: string): string {
 
 /** A file that does not compile fails only the script that imports it. */
 async function stripTypes(path: string, source: Uint8Array): Promise<string> {
-  const { transform } = await import('sucrase');
+  const { withoutTypes } = await import('./strip-types');
   try {
     if (source.length > TYPESCRIPT_BYTES) throw new Error('It is larger than 1 MiB. Publish it as JavaScript.');
-    return transform(new TextDecoder().decode(source), { transforms: ['typescript'], disableESTransforms: true }).code;
+    return withoutTypes(new TextDecoder().decode(source));
   } catch (error) {
     return `throw new SyntaxError(${JSON.stringify(`${path}: ${messageOf(error)}`)});`;
   }
