@@ -47,6 +47,9 @@ export async function call<Op extends Operation>(
   const reply = isJson ? parseJson(await response.text()) : undefined;
   if (response.ok && isJson) return reply as ReplyOf<Op>;
   const refusal = errorReplySchema.safeParse(reply).data?.error;
+  if (refusal?.code === 'unauthenticated' && op.scope && !token) {
+    throw new HubError('unauthenticated', `You are not logged in to ${url}. Run "envhub login", or set ENVHUB_TOKEN.`);
+  }
   if (refusal) throw new HubError(refusal.code, refusal.message, refusal.problems);
   throw new HubError('unavailable', `${url} answered ${response.status}, and not as a hub does. Check ENVHUB_URL.`);
 }
