@@ -25,7 +25,7 @@ test('a file is mended, previewed and imported on the page', async ({ page, user
 
   await page.getByRole('button', { name: 'Import 2 runs' }).click();
   await page.waitForURL(/my-bench\/leaderboard/);
-  await expect(page.getByRole('row', { name: /large/ })).toContainText('100.0%');
+  await expect(page.getByRole('row', { name: /large Upload/ })).toContainText('100.0%');
 });
 
 test('results go in, out and away with the CLI', async ({ user }) => {

@@ -81,6 +81,11 @@ describe('a .json log', () => {
     expect(results[0].events).toMatchObject([{ message: { content: 'A\n[image]', reasoning: 'Hmm.' } }]);
   });
 
+  test("has the last reply's tokens where it counts none for the sample", async () => {
+    const sample = logSample(1, 'C', { model_usage: {}, output: { usage: { input_tokens: 66, output_tokens: 2 } } });
+    expect((await readJson(logOf([sample]))).results[0].usage).toMatchObject({ inputTokens: 66, outputTokens: 2 });
+  });
+
   test('a score reduced by max is no claim about the mean', async () => {
     const spec = { config: { epochs: 2, epochs_reducer: ['max'] } };
     expect((await readJson(logOf([logSample(1, 'C')], { accuracy: 1, spec }))).results[0].claim).toBeUndefined();

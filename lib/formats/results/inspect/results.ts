@@ -18,7 +18,9 @@ function sampleOf({ place, value }: Part): Sample {
 }
 
 function usageOf({ model_usage, output, working_time }: Sample): Result['usage'] {
-  const calls = model_usage ? Object.values(model_usage) : output?.usage ? [output.usage] : [];
+  const calls = Object.values(model_usage ?? {});
+  // Early logs have only the last reply's usage.
+  if (calls.length === 0 && output?.usage) calls.push(output.usage);
   const sum = (value: (usage: LogUsage) => number): number => calls.reduce((total, one) => total + value(one), 0);
   // Older logs count cached tokens in input_tokens and newer ones do not; the total tells which.
   const input = (usage: LogUsage): number => {
