@@ -14,7 +14,7 @@ import { badCursor } from '../registry/cursor';
 import { environmentRefOf, findRun, seesRunTasks, type FoundRun } from '../runs/find';
 import { getRun } from '../runs/read';
 import { pairTasks, type Pair, type TaskResult } from './pairs';
-import { caveatsOf, differingSettings } from './settings';
+import { caveatsOf, differingSettings, intervalCaveats } from './settings';
 
 function rateOf({ passed, scored }: TaskResult): number {
   return passed / scored;
@@ -95,6 +95,7 @@ export async function compareRuns(caller: Caller, query: ComparisonQuery): Promi
       ...caveatsOf('A', a, paired.tasks),
       ...caveatsOf('B', b, paired.tasks),
       ...(await versionCaveats(runA, runB)),
+      ...intervalCaveats(paired),
     ],
     settings: differingSettings(a, b),
     changed: await describeChanges(changed.slice(Number(cursor), end)),

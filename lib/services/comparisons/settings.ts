@@ -3,6 +3,7 @@ import type { Comparison } from '@/lib/core/api/comparisons';
 import type { RunSummary } from '@/lib/core/api/runs';
 import { formatCount, plural } from '@/lib/core/format';
 import { SETTING_NAMES } from '@/lib/core/setup';
+import { SIGNIFICANCE } from '@/lib/stats/paired';
 
 function settingsOf({
   setup: { agent, limits, judge },
@@ -40,4 +41,16 @@ export function caveatsOf(label: 'A' | 'B', { rollouts, tasks, adaptive }: RunSu
       `${formatCount(tasks - shared)} of ${label}'s ${plural(tasks, 'task')} had nothing to be compared with.`,
     adaptive !== null && `${label} is adaptive: its trials stopped on their outcomes, which skews its rates.`,
   ].filter((caveat) => caveat !== false);
+}
+
+/** The interval comes from t, so it collapses without spread, and near the line it can disagree with an exact p. */
+export function intervalCaveats({ interval, p }: Pick<Comparison, 'interval' | 'p'>): string[] {
+  if (!interval) return [];
+  if (interval[0] === interval[1]) {
+    return ['The differences show no spread, so the interval has no width and understates the uncertainty.'];
+  }
+  const excludesZero = interval[0] > 0 || interval[1] < 0;
+  if (excludesZero === p < SIGNIFICANCE) return [];
+  const cause = `The interval ${excludesZero ? 'leaves out' : 'includes'} zero, but it is only approximate.`;
+  return [`${cause} The verdict follows the exact test.`];
 }

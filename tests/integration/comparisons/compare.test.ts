@@ -64,12 +64,24 @@ it('pages the tasks won, largest change first, each with a pass and a failure to
 });
 
 it('never calls two runs equal', async () => {
-  const { verdict, summary, p } = await compareRuns(ANONYMOUS, { a, b: a });
+  const { verdict, summary, p, caveats } = await compareRuns(ANONYMOUS, { a, b: a });
+  expect(caveats).toEqual([expect.stringContaining('no width and understates the uncertainty')]);
   expect([verdict, summary, p]).toEqual([
     'not_distinguishable',
     'A and B are not distinguishable over 10 shared tasks.',
     1,
   ]);
+});
+
+it('says which to believe when the interval and the exact test disagree', async () => {
+  const half = await storeRun(user, ref, { rewards: [...all(1, 5), ...all(0, 5)] });
+  const none = await storeRun(user, ref, { rewards: all(0) });
+  expect(await compareRuns(ANONYMOUS, { a: half, b: none })).toMatchObject({
+    verdict: 'not_distinguishable',
+    p: expect.closeTo(0.0625, 6),
+    interval: [expect.closeTo(0.123, 3), expect.closeTo(0.877, 3)],
+    caveats: ['The interval leaves out zero, but it is only approximate. The verdict follows the exact test.'],
+  });
 });
 
 it('leaves errors out rather than counting them as failures, and says so', async () => {
