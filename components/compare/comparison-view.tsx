@@ -30,7 +30,7 @@ function RunName({ run }: { run: RunSummary }): ReactNode {
       <Link href={`/runs/${run.id}`} className="text-accent block font-medium hover:underline">
         <bdi>{run.model}</bdi>
       </Link>
-      <OriginBadge origin={run.origin} />
+      <OriginBadge origin={run.origin} className="h-auto min-h-5 wrap-normal whitespace-normal" />
     </div>
   );
 }
@@ -83,7 +83,7 @@ export function ComparisonView({ compared }: { compared: Comparison }): ReactNod
               {compared.settings.map(
                 (setting) => !SHOWN_ABOVE.includes(setting.name) && <Row key={setting.name} {...setting} />,
               )}
-              {a.costUsd !== b.costUsd && <Row name="cost" a={formatUsd(a.costUsd)} b={formatUsd(b.costUsd)} />}
+              {a.costUsd !== b.costUsd && <Row name="total cost" a={formatUsd(a.costUsd)} b={formatUsd(b.costUsd)} />}
             </Tbody>
           </Table>
         </Card>

@@ -14,11 +14,14 @@ interface RunPickerProps {
   b: string | undefined;
 }
 
+/** An option holds only text, so an upload or a baseline says what it is in words. */
+function labelOf({ id, model, origin, passRate, environment, split, createdAt }: RunSummary): string {
+  const name = origin === 'upload' || origin === 'baseline' ? `${model} (${origin})` : model;
+  return [name, formatPercent(passRate), environment, split, createdAt.slice(0, 10), id.slice(0, 6)].join(' · ');
+}
+
 export function RunPicker({ runs, a, b }: RunPickerProps): ReactNode {
-  const options = runs.map(({ id, model, passRate, environment, createdAt }) => ({
-    value: id,
-    label: [model, formatPercent(passRate), environment, createdAt.slice(0, 10), id.slice(0, 6)].join(' · '),
-  }));
+  const options = runs.map((run) => ({ value: run.id, label: labelOf(run) }));
   const side = (name: 'a' | 'b'): ReactNode => (
     <div className="flex min-w-0 flex-1 basis-72 items-center gap-2">
       <span aria-hidden className="font-semibold">

@@ -33,11 +33,11 @@ const ORIGINS = {
 
 export type OriginKind = keyof typeof ORIGINS;
 
-export function OriginBadge({ origin }: { origin: OriginKind }): ReactNode {
+export function OriginBadge({ origin, className }: { origin: OriginKind; className?: string }): ReactNode {
   const { Icon, label, tone, meaning } = ORIGINS[origin];
   return (
     <Tooltip content={meaning}>
-      <Badge tone={tone}>
+      <Badge tone={tone} className={className}>
         <Icon /> {label}
       </Badge>
     </Tooltip>

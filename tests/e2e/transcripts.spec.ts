@@ -65,10 +65,15 @@ test('two runs are compared on the page and gated in the CLI', async ({ page, us
   });
   expect(await gate(weak, strong)).toMatchObject({ code: 1, stderr: expect.stringContaining('A is worse than B') });
 
+  const baseline = await user.cliJson(['eval', ref, '--baseline', 'nothing', '--wait']);
   await visit(page, `/compare?a=${strong}`);
+  await expect(page.getByLabel('Run B').locator(`[value="${baseline.id}"]`)).toContainText(
+    `Do nothing (baseline) · 0.0% · ${ref} · test`,
+  );
   await page.getByLabel('Run B').selectOption(weak);
   await expect(page.getByText('A is better than B by 75.0 points, over 12 shared tasks.')).toBeVisible();
-  await expect(page.getByText('0.00391')).toBeVisible();
+  // The chart's tooltip holds it too, once the chart has been drawn.
+  await expect(page.getByText('0.00391').first()).toBeVisible();
   await expectAccessible(page);
   await expectFitsPhone(page);
   await page.getByRole('link', { name: 't3', exact: true }).click();
