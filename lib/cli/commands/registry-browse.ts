@@ -35,7 +35,9 @@ async function allPages<Page extends { nextCursor: string | null }>(
 }
 
 function bestText({ best }: EnvironmentSummary): string {
-  return best ? `${formatPercent(best.passRate)} ${best.model}` : '–';
+  return best
+    ? `${formatPercent(best.passRate)} ${best.model}${best.source === 'verified' ? '' : ' (custom endpoint)'}`
+    : '–';
 }
 
 type ListOptions = Partial<Record<'owner' | 'tag' | 'model' | 'band', string>>;

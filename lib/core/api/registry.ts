@@ -5,6 +5,7 @@ import { manifestSchema } from '../manifest';
 import { visibilitySchema } from '../names';
 import { taskSchema } from '../task';
 import { bandParameter, difficultySourceSchema, sourceQuery, taskDifficultySchema } from './bands';
+import { sourceSchema } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 const ARCHIVE = 'application/gzip';
@@ -46,7 +47,10 @@ export const environmentSummarySchema = z
     tools: z.array(z.string()).describe("The types of the harness's tools. With none it is single-turn."),
     scorers: z.array(z.string()).describe("The types of the rubric's scorers."),
     needsSandbox: z.boolean(),
-    best: z.object({ model: z.string(), passRate: z.number() }).nullable().describe('Of public, ranked model runs.'),
+    best: z
+      .object({ model: z.string(), passRate: z.number(), source: sourceSchema })
+      .nullable()
+      .describe('Of public, ranked model runs.'),
     inBand: bandMatchSchema
       .optional()
       .describe("In a list filtered by `model`: that model's split and setup with the most tasks in the band."),
