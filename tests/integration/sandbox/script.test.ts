@@ -107,7 +107,7 @@ return 1`);
 
   test.each<[Record<string, string>, RegExp]>([
     [python('raise ValueError("no tests")'), /grade\.py", line 2.*ValueError: no tests/s],
-    [python('import subprocess\nsubprocess.run("false", check=True)'), /CalledProcessError/],
+    [python('import subprocess\nsubprocess.run("absent-program", check=True)'), /FileNotFoundError/],
     [python('pass'), /returned None/],
     [python('return float("nan")'), /returned nan/],
     [python('return "1"'), /returned '1'/],
@@ -167,6 +167,14 @@ describe.each([
     [inPython, 'import sys; sys.exit(0)'],
     [inPython, 'raise KeyboardInterrupt'],
     [inPython, 'assert 1 == 2'],
+    [python('import subprocess\nsubprocess.run(input["reply"], shell=True, check=True)\nreturn 1'), 'exit 1'],
+    [javascript('(await import("node:child_process")).execSync(input.reply); return 1;'), 'exit 1'],
+    [
+      javascript(
+        'await (await import("node:util")).promisify((await import("node:child_process")).exec)(input.reply); return 1;',
+      ),
+      'exit 1',
+    ],
     [inPython, 'this is not Python'],
     [inPython, 'import ctypes; ctypes.string_at(0)'],
     [inPython, 'import os; os.closerange(0, 20)'],

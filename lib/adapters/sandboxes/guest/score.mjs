@@ -70,8 +70,8 @@ function describe(result) {
 
 /** @param {unknown} error */
 function causeOf(error) {
-  /** @type {{ code?: unknown, signal?: unknown, syscall?: unknown, message?: unknown, stack?: unknown }} */
-  const { code, signal, syscall, message, stack } = Object(error);
+  /** @type {{ code?: unknown, signal?: unknown, status?: unknown, cmd?: unknown, syscall?: unknown, message?: unknown, stack?: unknown }} */
+  const { code, signal, status, cmd, syscall, message, stack } = Object(error);
   if (code === 'ENOMEM' || /^(Array buffer allocation failed|Invalid string length)/.test(String(message)))
     return 'memory';
   if (code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || (code === 'ETIMEDOUT' && /^spawn/.test(String(syscall))))
@@ -82,7 +82,10 @@ function causeOf(error) {
   const submitted = frames.some((line) => /^\s+at |^evalmachine\./.test(line) && SUBMITTED_FRAME.test(line));
   // Text that eval cannot parse leaves no frame of its own.
   const unparsed = /^SyntaxError: (Unexpected|Invalid or unexpected|Illegal|missing )(?![^]*JSON)/.test(String(stack));
-  return submitted || unparsed || signal ? 'submitted' : 'scorer';
+  // execSync and its kin give `status`; the asynchronous ones give `cmd`, with the exit code as `code`.
+  const childFailed =
+    signal || (typeof status === 'number' && 'pid' in Object(error)) || (cmd && typeof code === 'number');
+  return submitted || unparsed || childFailed ? 'submitted' : 'scorer';
 }
 
 /** @param {unknown} error */

@@ -94,7 +94,7 @@ def cause_of(error: BaseException) -> str:
         return "processes"
     submitted = (
         not isinstance(error, Exception)
-        or (isinstance(error, subprocess.CalledProcessError) and error.returncode < 0)
+        or isinstance(error, subprocess.CalledProcessError)
         or (isinstance(error, SyntaxError) and is_submitted(error.filename, ""))
         or any(is_submitted(f.f_code.co_filename, f.f_code.co_name) for f, _ in traceback.walk_tb(error.__traceback__))
     )
