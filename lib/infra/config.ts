@@ -37,7 +37,7 @@ const settingsSchema = z.object({
   /** The name under which the web process reaches this worker. */
   ENVHUB_WORKER_HOST: z.string().default('127.0.0.1'),
   /** Rollouts that one worker holds at once. */
-  ENVHUB_WORKER_CONCURRENCY: count.default(1024),
+  ENVHUB_WORKER_CONCURRENCY: count.default(2048),
   /** Scoring scripts that one worker runs at once. The others wait, off the clock. */
   ENVHUB_SCORER_SLOTS: count.default(() => 2 * availableParallelism()),
   /** Agents' sandboxes that one worker keeps open at once. */

@@ -37,3 +37,17 @@ export function db(): PrismaClient {
 export function isUniqueViolation(error: unknown): boolean {
   return error instanceof Error && 'code' in error && error.code === 'P2002';
 }
+
+const MANY_ROWS = 1000;
+
+/**
+ * Until it has counted a large batch of new rows, PostgreSQL plans joins over them as if they were a few, in quadratic
+ * time. Autovacuum would get to it, but a minute after the first reader.
+ */
+export async function noteNewRows(count: number, tables: readonly Prisma.ModelName[]): Promise<void> {
+  if (count < MANY_ROWS) return;
+  const names = Prisma.raw(tables.map((table) => `"${table}"`).join(', '));
+  await db().$executeRaw`ANALYZE (SKIP_LOCKED) ${names}`.catch((error: unknown) => {
+    log().warn({ err: error }, 'New rows could not be counted');
+  });
+}

@@ -79,7 +79,7 @@ describe.each(['postgres', 'redis'] as const)('with the queue on %s', (queue) =>
     let answers = 50;
     const reply = ({ prompt }) => ({
       content: solve(prompt),
-      usage: { input: 0, output: answers >= 0 && answers < 50 ? 60 : 100 },
+      usage: { input: 10, output: answers >= 0 && answers < 50 ? 60 : 100 },
     });
     const run = await launch('plain', (call) => ((answers -= 1) >= 0 ? reply(call) : new Promise(() => {})), {
       price: { input: 0, output: 1000 },

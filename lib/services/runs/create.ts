@@ -2,6 +2,7 @@ import type { RunRequestInput, RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { newId } from '@/lib/core/names';
 import { setupName } from '@/lib/core/setup';
+import { noteNewRows } from '@/lib/infra/db';
 import { FIRST_TRIALS } from '@/lib/stats/adaptive';
 import { changeRun } from '../work/dispatch';
 import { prepareRun } from './prepare';
@@ -47,5 +48,6 @@ export async function createRun(caller: Caller, input: RunRequestInput): Promise
         unnest(coalesce(${positions}::int[], ARRAY(SELECT generate_series(0, ${split.tasks - 1}::int)))) position
       ORDER BY trial, position`;
   });
+  await noteNewRows(selection.tasks * trials, ['Rollout', 'VersionTask']);
   return getRun(caller, id);
 }

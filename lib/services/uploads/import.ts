@@ -13,7 +13,7 @@ import { openResults } from '@/lib/formats/results/open';
 import type { ResultSource } from '@/lib/formats/results/result';
 import { surveyResults } from '@/lib/formats/results/survey';
 import { withStaging } from '@/lib/infra/blobs';
-import { db, type Db } from '@/lib/infra/db';
+import { db, noteNewRows, type Db } from '@/lib/infra/db';
 import { shared } from '@/lib/infra/shared';
 import { requireUser } from '../access';
 import { getRun } from '../runs/read';
@@ -23,8 +23,6 @@ import { findTarget, lockUploads } from './target';
 
 /** Enough for the largest file on a busy machine. */
 const STORE_MS = 30 * 60 * 1000;
-
-const MANY_ROWS = 1000;
 
 // Each holds its file's rewards in memory and a database connection, and pages need the others.
 const importers = shared('importers', () => pLimit(2));
@@ -53,8 +51,7 @@ async function importFile(user: UserCaller, ref: Ref, source: ResultSource, quer
   const { target, added } = plan;
   const models = plan.runs.map(({ summary }) => summary);
   const stored = query.dryRun ? [] : models.filter(({ existingRun }) => existingRun === null);
-  // Until it has counted so many new rows, PostgreSQL plans joins over them as if they were a few, in quadratic time.
-  if (rowsOf(stored) >= MANY_ROWS) await db().$executeRaw`ANALYZE "Rollout", "VersionTask", "Grading", "Score"`;
+  await noteNewRows(rowsOf(stored), ['Rollout', 'VersionTask', 'Grading', 'Score']);
   const runs = [];
   for (const { id } of query.dryRun ? [] : plan.runs) runs.push(await getRun(user, id));
   return {
