@@ -6,6 +6,7 @@ import { formatCount, formatPercent, plural } from '@/lib/core/format';
 import { DEFAULT_LIMITS, type Harness } from '@/lib/core/manifest';
 import { Badge } from '../ui/badge';
 import { CopyButton } from '../ui/copy';
+import { OriginBadge } from '../ui/origin-badge';
 import { Fact, Facts } from '../ui/stat';
 import { Time } from '../ui/time';
 import { harnessLabel, shortDigest } from './labels';
@@ -46,6 +47,7 @@ export function Sidebar({ place, environment }: { place: Place; environment: Env
             <span className="text-2xl font-semibold tracking-tight">{formatPercent(best.passRate)}</span>
             <bdi className="text-muted truncate group-hover:underline">{best.model}</bdi>
           </Link>
+          <OriginBadge origin={best.source} />
         </Group>
       )}
       <Group title="Splits">

@@ -66,7 +66,7 @@ test('an empty board invites a run; then it ranks, charts and leads to the runs'
   expect(await badge.text()).toContain('90.0%');
   await page.keyboard.press('Escape');
 
-  await rows.getByRole('link', { name: strong }).click();
+  await rows.getByRole('link', { name: strong, exact: true }).click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(strong);
   await expect(page.getByRole('table', { name: 'Standings' })).toContainText('1 of 2');
   await page.goBack();
@@ -77,6 +77,11 @@ test('an empty board invites a run; then it ranks, charts and leads to the runs'
   expect(await user.cliJson(['leaderboard', ref])).toEqual(board);
   expect((await user.cli(['leaderboard', ref])).stdout).toMatch(/^2 +small-4 +Custom endpoint \S+ +20\.0%.* unknown /m);
   expect((await user.cli(['standings', strong])).stdout).toMatch(/counting@1\.0\.0 +test +1 of 2/);
+
+  await page.goto(`/${ref}`);
+  await expect(page.getByRole('heading', { name: 'Best score' }).locator('..')).toContainText(
+    /90\.0%.*Custom endpoint/,
+  );
 });
 
 test('a collection is made on the page, changed from the CLI and deleted', async ({ page, user, signIn }) => {
