@@ -6,7 +6,7 @@ import { Code } from '@/components/ui/code';
 import { Command } from '@/components/ui/copy';
 import { Page, PageHeader, Section } from '@/components/ui/page';
 import { operationUrl } from '@/lib/core/api/operation';
-import { publishOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { hubUrl } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 
@@ -96,7 +96,7 @@ export default async function PublishPage(): Promise<ReactNode> {
       >
         <Command>
           {[
-            `tar -czf - -C ${EXAMPLE_NAME} . | curl --data-binary @- ${url}${operationUrl(publishOp)}`,
+            `tar -czf - -C ${EXAMPLE_NAME} . | curl --data-binary @- ${url}${operationUrl(api.publishEnvironment)}`,
             '-H "Authorization: Bearer $ENVHUB_TOKEN" -H "Content-Type: application/gzip"',
           ].join(' \\\n  ')}
         </Command>

@@ -2,7 +2,8 @@
 
 import { Globe, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { setVisibilityOp, type Environment } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
+import { type Environment } from '@/lib/core/api/registry';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
@@ -29,7 +30,7 @@ export function VisibilityButton({
       title={`Make ${owner}/${name} ${next}?`}
       description={EFFECTS[next]}
       confirmLabel={`Make ${next}`}
-      onConfirm={() => callApi(setVisibilityOp, { params: { owner, name }, body: { visibility: next } })}
+      onConfirm={() => callApi(api.setVisibility, { params: { owner, name }, body: { visibility: next } })}
     />
   );
 }

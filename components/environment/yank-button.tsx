@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { setYankedOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
@@ -19,7 +19,7 @@ export function YankButton({ yanked, ...params }: YankButtonProps): ReactNode {
   const verb = yanked ? 'Restore' : 'Yank';
   function confirm(form: FormData): Promise<unknown> {
     const reason = form.get('reason')?.toString().trim() || undefined;
-    return callApi(setYankedOp, { params, body: { yanked: !yanked, reason } });
+    return callApi(api.setYanked, { params, body: { yanked: !yanked, reason } });
   }
   return (
     <ConfirmDialog

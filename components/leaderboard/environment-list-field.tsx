@@ -2,7 +2,7 @@
 
 import { Plus } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { listEnvironmentsOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { Field } from '../ui/field';
@@ -26,7 +26,7 @@ export function EnvironmentListField({ defaultValue, hint }: EnvironmentListFiel
   useEffect(() => {
     const abort = new AbortController();
     const timer = setTimeout(() => {
-      callApi(listEnvironmentsOp, { query: { q: typed.slice(0, 200) || undefined, limit: 25 }, signal: abort.signal })
+      callApi(api.listEnvironments, { query: { q: typed.slice(0, 200) || undefined, limit: 25 }, signal: abort.signal })
         .then(({ environments }) => setFound(environments.map(({ owner, name }) => `${owner}/${name}`)))
         // The list can be typed without suggestions, and saving it reports any real fault.
         .catch(() => undefined);

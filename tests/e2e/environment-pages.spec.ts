@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { EXAMPLE_FILES, EXAMPLE_NAME } from '@/components/environment/example';
-import { setYankedOp } from '@/lib/core/api/registry';
+import * as registry from '@/lib/core/api/registry';
 import { sums, writeEnvironment, type Files } from '../support/environments';
 import { expectAccessible, expectFitsPhone, visit } from './checks';
 import { expect, test, type TestUser } from './fixtures';
@@ -124,7 +124,10 @@ test('a maintainer reads the hidden split, yanks a version and makes the environ
   await expect(page.getByRole('link', { name: 'Run', exact: true })).toHaveCount(0);
 
   // With no version left to be the latest, the page that restores one must still open.
-  await user.api(setYankedOp, { params: { owner: user.name, name: 'sums', version: '1.0.0' }, body: { yanked: true } });
+  await user.api(registry.setYanked, {
+    params: { owner: user.name, name: 'sums', version: '1.0.0' },
+    body: { yanked: true },
+  });
   await visit(page, `${path}/versions`);
   await expectSound(page);
   await page.getByRole('button', { name: 'Restore 1.0.0' }).click();

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listTasksOp } from '@/lib/core/api/registry';
+import * as registry from '@/lib/core/api/registry';
 import { clientFor } from '../support/client';
 import { scratchFolder, sums, writeEnvironment } from '../support/environments';
 import { expect, test } from './fixtures';
@@ -56,7 +56,7 @@ test("a spreadsheet's CSV gives the same tasks through the CLI, the API and the 
     { prompt: 'Which zip code?', answer: '00420' },
     { prompt: 'Which big number?', answer: '9007199254740993' },
   ]);
-  expect((await user.api(listTasksOp, { params: { owner: user.name, name: 'by-api' } })).tasks).toEqual(tasks);
+  expect((await user.api(registry.listTasks, { params: { owner: user.name, name: 'by-api' } })).tasks).toEqual(tasks);
   await page.goto(`/${user.name}/by-api`);
   await expect(page.getByRole('main')).toContainText('Which zip code?');
   await expect(page.getByRole('main')).toContainText('00420');

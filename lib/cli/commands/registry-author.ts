@@ -1,6 +1,6 @@
 // init, validate and push. `validate` needs no hub, and runs the checks that the hub will.
 import type { Command } from 'commander';
-import { publishOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { describeProblem, type Problem } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
 import { checkScoring, checkTask } from '@/lib/engine/scorers/check';
@@ -62,7 +62,7 @@ async function validate(dir: string, _options: object, command: Command): Promis
 async function push(dir: string, options: { owner?: string; private?: boolean }, command: Command): Promise<void> {
   // The rows are left to the hub, since reading a large dataset twice would double the wait.
   const { bundle, ignored, packing } = await openFolder(dir);
-  const published = await call(publishOp, {
+  const published = await call(api.publishEnvironment, {
     query: { owner: options.owner, visibility: options.private ? 'private' : undefined },
     upload: { contentType: 'application/gzip', data: packFiles(bundle.files) },
   });

@@ -1,10 +1,7 @@
 // list, info, versions and tasks. Each follows its list to the last page.
 import { Option, type Command } from 'commander';
+import * as api from '@/lib/core/api/registry';
 import {
-  getEnvironmentOp,
-  listEnvironmentsOp,
-  listTasksOp,
-  listVersionsOp,
   type Environment,
   type EnvironmentSummary,
   taskSortSchema,
@@ -44,7 +41,7 @@ type ListOptions = Partial<Record<'owner' | 'tag' | 'model' | 'band', string>>;
 
 async function list(words: string[], options: ListOptions, command: Command): Promise<void> {
   const q = words.join(' ') || undefined;
-  const pages = await allPages((cursor) => call(listEnvironmentsOp, { query: { ...options, q, cursor, limit } }));
+  const pages = await allPages((cursor) => call(api.listEnvironments, { query: { ...options, q, cursor, limit } }));
   const environments = pages.flatMap((page) => page.environments);
   const rows = environments.map((one) => [
     one.ref,
@@ -83,12 +80,14 @@ function describeEnvironment(environment: Environment): string {
 
 async function info(text: string, _options: object, command: Command): Promise<void> {
   const { version, ...params } = parseRef(text);
-  print(command, await call(getEnvironmentOp, { params, query: { version } }), describeEnvironment);
+  print(command, await call(api.getEnvironment, { params, query: { version } }), describeEnvironment);
 }
 
 async function versions(text: string, _options: object, command: Command): Promise<void> {
   const { owner, name } = parseRef(text);
-  const pages = await allPages((cursor) => call(listVersionsOp, { params: { owner, name }, query: { cursor, limit } }));
+  const pages = await allPages((cursor) =>
+    call(api.listVersions, { params: { owner, name }, query: { cursor, limit } }),
+  );
   const all = pages.flatMap((page) => page.versions);
   const rows = all.map((one) => [
     one.version,
@@ -105,7 +104,7 @@ async function versions(text: string, _options: object, command: Command): Promi
 export async function allTasks({ version, ...params }: Ref, filter: TaskFilter): Promise<TaskPage> {
   // Later pages name the version of the first, since the latest may change meanwhile.
   const pages = await allPages<TaskPage>((cursor, before) =>
-    call(listTasksOp, {
+    call(api.listTasks, {
       params,
       query: { ...filter, version: before ? parseRef(before.ref).version : version, cursor, limit },
     }),

@@ -1,6 +1,6 @@
 // yank, unyank and visibility.
 import { Argument, type Command } from 'commander';
-import { setVisibilityOp, setYankedOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { HubError } from '@/lib/core/errors';
 import { parseRef, visibilitySchema, type Visibility } from '@/lib/core/names';
 import { call } from '../client';
@@ -9,7 +9,7 @@ import { print } from '../output';
 async function setYanked(text: string, body: { yanked: boolean; reason?: string }, command: Command): Promise<void> {
   const { owner, name, version } = parseRef(text);
   if (!version) throw new HubError('invalid_request', `Name the version, as in ${owner}/${name}@1.0.0.`);
-  print(command, await call(setYankedOp, { params: { owner, name, version }, body }), ({ ref, yanked }) =>
+  print(command, await call(api.setYanked, { params: { owner, name, version }, body }), ({ ref, yanked }) =>
     yanked ? `Yanked ${ref}. It can still be pulled by its number, but is never the latest.` : `Restored ${ref}.`,
   );
 }
@@ -17,7 +17,7 @@ async function setYanked(text: string, body: { yanked: boolean; reason?: string 
 async function setVisibility(text: string, visibility: Visibility, _options: object, command: Command): Promise<void> {
   const { owner, name, version } = parseRef(text);
   if (version) throw new HubError('invalid_request', `All versions share one visibility. Write ${owner}/${name}.`);
-  const environment = await call(setVisibilityOp, { params: { owner, name }, body: { visibility } });
+  const environment = await call(api.setVisibility, { params: { owner, name }, body: { visibility } });
   print(command, environment, () => `${owner}/${name} is now ${environment.visibility}.`);
 }
 

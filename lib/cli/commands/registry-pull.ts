@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { downloadArchiveOp, listFilesOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { HubError } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
@@ -15,7 +15,7 @@ import { print } from '../output';
 async function pull(text: string, target: string | undefined, _options: object, command: Command): Promise<void> {
   const { version, ...params } = parseRef(text);
   const dir = target ?? params.name;
-  const list = await call(listFilesOp, { params, query: { version } });
+  const list = await call(api.listFiles, { params, query: { version } });
   const { ref, digest } = list;
   const pinned = /^(?:sha256:)?([0-9a-f]{12,})$/.exec(version?.toLowerCase() ?? '')?.[1];
   if (pinned && !digest.startsWith(`sha256:${pinned}`)) {
@@ -25,7 +25,7 @@ async function pull(text: string, target: string | undefined, _options: object, 
   const staging = await mkdtemp(join(tmpdir(), 'envhub-pull-'));
   try {
     // By digest, since the latest version may change between the two calls.
-    const response = await call(downloadArchiveOp, { params, query: { version: digest } });
+    const response = await call(api.downloadArchive, { params, query: { version: digest } });
     // The hub may compress less than the author did, so only the unpacked size is limited.
     const files = await unpackArchive(bodyBytes(response), staging, Infinity);
     verifyFiles(list, files);

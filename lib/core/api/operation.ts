@@ -38,7 +38,7 @@ export type BodyOf<Op> = Op extends { body: infer Schema extends z.ZodType } ? z
 export type BodyInputOf<Op> = Op extends { body: infer Schema extends z.ZodType } ? z.input<Schema> : undefined;
 export type ReplyOf<Op> = Op extends { reply: infer Schema extends z.ZodType } ? z.output<Schema> : Response;
 
-type QueryValues = Record<string, string | number | boolean | undefined>;
+export type QueryValues = Record<string, string | number | boolean | undefined>;
 
 /** The operation's URL from the hub's root. */
 export function operationUrl(op: Operation, params: Record<string, string> = {}, query: QueryValues = {}): string {

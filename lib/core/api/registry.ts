@@ -149,7 +149,7 @@ const publicationSchema = z.object({
 });
 export type Publication = z.infer<typeof publicationSchema>;
 
-export const listEnvironmentsOp = operation({
+export const listEnvironments = operation({
   method: 'GET',
   path: '/environments',
   summary: 'List environments, the most recently published first',
@@ -168,7 +168,7 @@ export const listEnvironmentsOp = operation({
   reply: z.object({ environments: z.array(environmentSummarySchema), total: z.int(), nextCursor }),
 });
 
-export const publishOp = operation({
+export const publishEnvironment = operation({
   method: 'POST',
   path: '/environments',
   summary: "Publish a version from a tar archive of an environment's folder",
@@ -181,7 +181,7 @@ export const publishOp = operation({
   reply: publicationSchema,
 });
 
-export const getEnvironmentOp = operation({
+export const getEnvironment = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}',
   summary: 'Describe an environment at one version',
@@ -190,7 +190,7 @@ export const getEnvironmentOp = operation({
   reply: environmentSchema,
 });
 
-export const setVisibilityOp = operation({
+export const setVisibility = operation({
   method: 'PATCH',
   path: '/environments/{owner}/{name}',
   summary: 'Make an environment public or private',
@@ -199,7 +199,7 @@ export const setVisibilityOp = operation({
   reply: environmentSchema,
 });
 
-export const listVersionsOp = operation({
+export const listVersions = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/versions',
   summary: 'List versions, the highest first',
@@ -208,7 +208,7 @@ export const listVersionsOp = operation({
   reply: z.object({ versions: z.array(versionSummarySchema), nextCursor }),
 });
 
-export const setYankedOp = operation({
+export const setYanked = operation({
   method: 'PATCH',
   path: '/environments/{owner}/{name}/versions/{version}',
   summary: 'Yank a version, or restore it',
@@ -217,7 +217,7 @@ export const setYankedOp = operation({
   reply: versionSummarySchema,
 });
 
-export const listFilesOp = operation({
+export const listFiles = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/files',
   summary: "List a version's files with their hashes",
@@ -226,7 +226,7 @@ export const listFilesOp = operation({
   reply: fileListSchema,
 });
 
-export const readFileOp = operation({
+export const readFile = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/file',
   summary: 'Download one file',
@@ -235,7 +235,7 @@ export const readFileOp = operation({
   reply: { contentTypes: ['application/octet-stream'] },
 });
 
-export const downloadArchiveOp = operation({
+export const downloadArchive = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/archive',
   summary: 'Download the files that the caller may read, as a gzipped tar archive',
@@ -255,7 +255,7 @@ const taskFilterSchema = pageQuery.extend({
 });
 export type TaskFilter = Partial<Omit<z.infer<typeof taskFilterSchema>, 'version'>>;
 
-export const listTasksOp = operation({
+export const listTasks = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/tasks',
   summary: "List a split's tasks, or those of a band or a subset",
@@ -264,7 +264,7 @@ export const listTasksOp = operation({
   reply: taskPageSchema,
 });
 
-export const getTaskOp = operation({
+export const getTask = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/task',
   summary: 'Get one task by its id',
@@ -273,7 +273,7 @@ export const getTaskOp = operation({
   reply: listedTaskSchema,
 });
 
-export const manifestSchemaOp = operation({
+export const getManifestSchema = operation({
   method: 'GET',
   path: '/manifest.schema.json',
   summary: 'The JSON Schema of envhub.yaml',

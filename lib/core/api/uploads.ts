@@ -5,7 +5,7 @@ import { figuresSchema } from '../figures';
 import { nameSchema, visibilitySchema } from '../names';
 import { comparisonQuerySchema } from './comparisons';
 import { operation } from './operation';
-import { listTasksOp } from './registry';
+import { listTasks } from './registry';
 import { runFilterSchema, runSummarySchema } from './runs';
 
 const MB = 1024 * 1024;
@@ -155,7 +155,7 @@ export const exportEnvironment = operation({
   summary: "Export an environment's leaderboard, or its tasks with the filters of their list",
   query: exportQuery.extend({
     table: z.enum(['leaderboard', 'tasks']).default('leaderboard'),
-    ...listTasksOp.query.omit({ cursor: true, limit: true }).shape,
+    ...listTasks.query.omit({ cursor: true, limit: true }).shape,
   }),
 });
 

@@ -14,7 +14,7 @@ import { archiveTooLarge, unpackArchive } from '@/lib/formats/bundle/unpack';
 import type { Bytes } from '@/lib/formats/bytes';
 import { LIMITS } from '@/lib/formats/limits';
 import { keepBlob, withStaging } from '@/lib/infra/blobs';
-import { db, type Db } from '@/lib/infra/db';
+import { db, noteNewRows, type Db } from '@/lib/infra/db';
 import { shared } from '@/lib/infra/shared';
 import { maintains, requireUser } from '../access';
 import { storedSplits, WITH_OWNER, type OwnedEnvironment } from './resolve';
@@ -159,7 +159,10 @@ function publish(archive: Bytes, target: Target): Promise<Publication> {
       const earlier = await findPublished(db(), environment, bundle);
       if (earlier?.digest === digestIn(environment, bundle)) return earlier;
     }
-    return writers()(() => db().$transaction((tx) => writeVersion(tx, bundle, target)));
+    const published = await writers()(() => db().$transaction((tx) => writeVersion(tx, bundle, target)));
+    const tasks = published.splits.reduce((sum, split) => sum + split.tasks, 0);
+    await noteNewRows(tasks, ['VersionTask']);
+    return published;
   });
 }
 

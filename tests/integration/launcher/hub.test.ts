@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { completeSetup, getAccount, logIn } from '@/lib/core/api/accounts';
-import { listEnvironmentsOp } from '@/lib/core/api/registry';
+import * as registry from '@/lib/core/api/registry';
 import { createRun, getRun } from '@/lib/core/api/runs';
 import { identityOf, livePid } from '@/lib/launcher/identity.mjs';
 import { randomSecret } from '@/lib/launcher/secrets';
@@ -44,7 +44,8 @@ function dataFolder() {
 
 async function expectBaselineToPass({ url, adminToken }: Hub) {
   const { api } = clientFor({ url, token: adminToken });
-  const starter = async () => (await api(listEnvironmentsOp)).environments.find(({ name }) => name === 'word-problems');
+  const starter = async () =>
+    (await api(registry.listEnvironments)).environments.find(({ name }) => name === 'word-problems');
   await expect.poll(starter).toBeDefined();
   const environment = `${(await starter())!.owner}/word-problems`;
   const { id } = await api(createRun, { body: { environment, baseline: 'reference', sample: 3 } });

@@ -1,12 +1,12 @@
-import { listEnvironmentsOp, publishOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { route } from '@/lib/http/route';
 import { uploadOf } from '@/lib/http/upload';
 import { listEnvironments } from '@/lib/services/registry/environments';
 import { publishArchive } from '@/lib/services/registry/publish';
 
-export const GET = route(listEnvironmentsOp, ({ caller, query }) => listEnvironments(caller, query));
+export const GET = route(api.listEnvironments, ({ caller, query }) => listEnvironments(caller, query));
 
-export const POST = route(publishOp, ({ caller, query, request }) => {
+export const POST = route(api.publishEnvironment, ({ caller, query, request }) => {
   const { bytes, size } = uploadOf(request);
   return publishArchive(caller, bytes, { ...query, size });
 });

@@ -7,7 +7,7 @@ import { FileView } from '@/components/environment/file-view';
 import { formatBytes } from '@/components/environment/labels';
 import { Button } from '@/components/ui/button';
 import { operationUrl } from '@/lib/core/api/operation';
-import { downloadArchiveOp, readFileOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { plural } from '@/lib/core/format';
 import { MANIFEST_FILE } from '@/lib/core/manifest';
 import { readSegments } from '@/lib/http/page';
@@ -35,7 +35,7 @@ export default async function FilesPage(props: Props): Promise<ReactNode> {
             {plural(files.length, 'file')} · {formatBytes(files.reduce((sum, { size }) => sum + size, 0))}
           </span>
           <Button asChild size="sm" variant="ghost">
-            <a href={operationUrl(downloadArchiveOp, { owner, name }, { version })} download>
+            <a href={operationUrl(api.downloadArchive, { owner, name }, { version })} download>
               <Download /> Archive
             </a>
           </Button>
@@ -45,7 +45,7 @@ export default async function FilesPage(props: Props): Promise<ReactNode> {
       <FileView
         file={file}
         preview={file.withheld ? null : await previewFile(caller, ref, file.path)}
-        downloadUrl={operationUrl(readFileOp, { owner, name }, { version, path: file.path })}
+        downloadUrl={operationUrl(api.readFile, { owner, name }, { version, path: file.path })}
       />
     </div>
   );

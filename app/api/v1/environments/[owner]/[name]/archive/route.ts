@@ -1,8 +1,8 @@
-import { downloadArchiveOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { downloadResponse } from '@/lib/http/download';
 import { route } from '@/lib/http/route';
 import { downloadArchive } from '@/lib/services/registry/files';
 
-export const GET = route(downloadArchiveOp, async ({ caller, params, query }) =>
+export const GET = route(api.downloadArchive, async ({ caller, params, query }) =>
   downloadResponse(await downloadArchive(caller, { ...params, version: query.version }), 'application/gzip'),
 );

@@ -1,5 +1,5 @@
-import { setYankedOp } from '@/lib/core/api/registry';
+import * as api from '@/lib/core/api/registry';
 import { route } from '@/lib/http/route';
 import { setYanked } from '@/lib/services/registry/versions';
 
-export const PATCH = route(setYankedOp, ({ caller, params, body }) => setYanked(caller, params, body));
+export const PATCH = route(api.setYanked, ({ caller, params, body }) => setYanked(caller, params, body));

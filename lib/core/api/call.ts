@@ -1,0 +1,37 @@
+// What the CLI's client and the browser's have in common.
+import { errorReplySchema, HubError } from '../errors';
+import { parseJson } from '../json';
+import {
+  isRaw,
+  type BodyInputOf,
+  type Operation,
+  type ParamsOf,
+  type QueryOf,
+  type QueryValues,
+  type ReplyOf,
+} from './operation';
+
+export interface CallInput<Op extends Operation, Data> {
+  params?: ParamsOf<Op>;
+  query?: { [Name in keyof QueryOf<Op>]?: QueryValues[string] };
+  body?: BodyInputOf<Op>;
+  /** The body of an operation that takes a raw one. */
+  upload?: { contentType: string; data: Data };
+}
+
+/**
+ * Gives the parsed reply, or the Response of an operation with a raw one. Throws the hub's HubError, or one with the
+ * message `strange` when the answer is not a hub's.
+ */
+export async function readReply<Op extends Operation>(
+  op: Op,
+  response: Response,
+  strange: string,
+): Promise<ReplyOf<Op>> {
+  if (response.ok && isRaw(op.reply)) return response as ReplyOf<Op>;
+  const isJson = response.headers.get('content-type')?.includes('json');
+  const reply = isJson ? parseJson(await response.text()) : undefined;
+  if (response.ok && isJson) return reply as ReplyOf<Op>;
+  const refusal = errorReplySchema.safeParse(reply).data?.error;
+  throw refusal ? new HubError(refusal.code, refusal.message, refusal.problems) : new HubError('unavailable', strange);
+}
