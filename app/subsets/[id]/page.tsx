@@ -42,7 +42,10 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 function Origin({ subset }: { subset: Subset }): ReactNode {
   const { ref, split, band, source, trials, passRate, createdAt, owner } = subset;
   const choice = source.kind === 'run' ? { run: source.runs[0] } : { setup: source.setup?.setupHash ?? ALL_SETUPS };
-  const today = environmentHref(parseRef(ref), 'tasks', { split, ...choice, band: bandText(band) });
+  const { version, ...environment } = parseRef(ref);
+  // Imported runs move on to each new version.
+  const place = subset.resultsOnly ? environment : { ...environment, version };
+  const today = environmentHref(place, 'tasks', { split, ...choice, band: bandText(band) });
   return (
     <Card>
       <CardHeader

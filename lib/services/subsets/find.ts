@@ -23,14 +23,18 @@ export type FoundSubset = Prisma.SubsetGetPayload<typeof COLUMNS> & { provenance
 async function onlyVisible(caller: Caller, subsets: FoundSubset[]): Promise<FoundSubset[]> {
   if (subsets.length === 0) return [];
   const ids = [...new Set(subsets.flatMap(({ provenance }) => provenance.source.runs))];
-  const runs = await db().run.findMany({ where: { id: { in: ids }, ...visibleRuns(caller) }, select: { id: true } });
-  const seen = new Set(runs.map(({ id }) => id));
+  const idsOf = async (where: Prisma.RunWhereInput): Promise<Set<string>> => {
+    const runs = await db().run.findMany({ where: { id: { in: ids }, ...where }, select: { id: true } });
+    return new Set(runs.map(({ id }) => id));
+  };
+  // A subset outlives an upload that is deleted.
+  const [kept, seen] = await Promise.all([idsOf({}), idsOf(visibleRuns(caller))]);
   return subsets.filter(({ visibility, ownerId, version, split, provenance }) => {
     const hidden = storedSplits(version.splits).find(({ name }) => name === split)?.hidden ?? true;
     return (
       (visibility === 'public' || maintains(caller, ownerId)) &&
       seesTasks(caller, version.environment, { hidden }) &&
-      provenance.source.runs.every((id) => seen.has(id))
+      provenance.source.runs.every((id) => seen.has(id) || !kept.has(id))
     );
   });
 }

@@ -23,6 +23,11 @@ export async function deleteUpload(caller: Caller, id: string): Promise<Deletion
     await lockUploads(tx, ref);
     const { count } = await tx.run.deleteMany({ where: { id: run.id } });
     if (count === 0) throw new HubError('not_found', `The run ${run.id} has already been deleted.`);
+    // Nothing is left to hide the subsets that were frozen from it while it was public.
+    if (run.visibility === 'private') {
+      const source = { path: ['source', 'runs'], array_contains: [run.id] };
+      await tx.subset.updateMany({ where: { source }, data: { visibility: 'private' } });
+    }
     if (!tidies) return false;
     await shrinkEnvironment(tx, environment.id);
     return removeIfUnused(tx, environment.id);

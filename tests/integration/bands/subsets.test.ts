@@ -16,10 +16,12 @@ import { selectTasks } from '@/lib/services/runs/selection';
 import { downloadFolder, downloadTasks } from '@/lib/services/subsets/download';
 import { readSubset, readSubsets } from '@/lib/services/subsets/find';
 import { freezeSubset, removeSubset } from '@/lib/services/subsets/freeze';
+import { deleteUpload } from '@/lib/services/uploads/delete';
 import { useDatabase } from '@/tests/support/database';
 import { scratchFolder } from '@/tests/support/environments';
 import { storeRun } from '@/tests/support/runs';
 import { createUser } from '@/tests/support/users';
+import { csv, upload } from '../results/support';
 import { A, HIDDEN, ofEight, publishTasks, refused } from './support';
 
 useDatabase();
@@ -89,6 +91,19 @@ it('is hidden for as long as its run or its environment is', async () => {
   await setVisibility(owner, env, 'private');
   expect([await reaches(stranger, env, id), await reaches(owner, env, id)]).toEqual([false, true]);
 });
+
+it.each(['public', 'private'] as const)(
+  'outlives a deleted upload, and stays as %s as that was',
+  async (visibility) => {
+    const { ref, env } = await measuredEnvironment(`deleted-${visibility}`);
+    const [run] = (await upload(owner, ref, csv('m,t0,1 m,t0,0 m,t1,0'))).runs;
+    const { id } = await freezeSubset(owner, env, { name: 'sweet', band: 'sweet-spot', run: run.id });
+    await setRunVisibility(owner, run.id, visibility);
+    await deleteUpload(owner, run.id);
+    expect(await readSubset(owner, id)).toMatchObject({ tasks: 1, visibility });
+    expect(await reaches(stranger, env, id)).toBe(visibility === 'public');
+  },
+);
 
 it('is private when it comes from a private run or a hidden split', async () => {
   const { ref, env, run } = await measuredEnvironment('closed', HIDDEN, { run: { visibility: 'private' } });
