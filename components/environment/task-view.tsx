@@ -49,9 +49,14 @@ export function TaskView({ task, harness, limit }: { task: Task; harness: Harnes
   return (
     <>
       <dl className="divide-y">
-        {messages.map(({ role, content }, index) => (
-          <TaskPart key={index} label={ROLES[role]} text={content} limit={limit} />
-        ))}
+        {task.prompt.length === 0 ? (
+          // Imported results may name a task and say no more of it.
+          <TaskPart label="Id" text={task.id} limit={limit} />
+        ) : (
+          messages.map(({ role, content }, index) => (
+            <TaskPart key={index} label={ROLES[role]} text={content} limit={limit} />
+          ))
+        )}
         {tools && <TaskPart label="Tools" text={tools} limit={limit} className="font-mono text-[13px]" />}
       </dl>
       {task.answer !== null && (
