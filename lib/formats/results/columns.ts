@@ -33,6 +33,8 @@ const USUAL = {
   error: ['error', 'error_message', 'exception'],
   error_kind: ['error_kind'],
   stop_reason: ['stop_reason'],
+  mark: ['mark'],
+  bad_tool_calls: ['bad_tool_calls'],
   // Grouping changes every interval, so only the name that an export writes is recognised.
   group: ['task_group'],
   pass: ['pass_threshold'],
@@ -69,6 +71,12 @@ export function parseMap(text = ''): Columns {
 export function columnKnower(map: Columns): (name: string) => boolean {
   const known = new Set([...FIELDS.flatMap((field) => ranks(field).flat()), ...Object.values(map).map(columnKey)]);
   return (name) => known.has(columnKey(name));
+}
+
+/** The columns that no field reads, among those whose names rank with `usual`. */
+export function unreadRivals(names: string[], columns: Columns, usual: 'instance_id' | 'passed'): string[] {
+  const rank = FIELDS.flatMap(ranks).find((one) => one.includes(columnKey(usual))) ?? [];
+  return names.filter((name) => rank.includes(columnKey(name)) && !Object.values(columns).includes(name));
 }
 
 function listed(names: string[]): string {

@@ -5,7 +5,8 @@ import { peek } from '../bytes';
 import { columnKey, type Row } from '../tables/row';
 import { readRows } from '../tables/rows';
 import { openText } from '../tables/text';
-import { chooseColumns, columnKnower, parseMap, type Columns } from './columns';
+import { chooseColumns, columnKnower, parseMap, unreadRivals, type Columns } from './columns';
+import { rowChecks, type RowCheck } from './doubts';
 import { openEvalLog } from './inspect/eval-log';
 import { isJsonLog, openJsonLog } from './inspect/json-log';
 import { inspectResults } from './inspect/results';
@@ -47,8 +48,12 @@ async function openRows(source: ResultSource, head: string, options: ReadOptions
   const map = parseMap(options.map);
   const rows = (): AsyncGenerator<Row> =>
     readRows(source, { ...options, knowsColumn: columnKnower(map), budget: { bytes: IMPORT_LIMITS.unpackedBytes } });
-  async function* read(convert: (row: Row) => Result): AsyncGenerator<Result> {
-    for await (const row of rows()) yield convert(row);
+  async function* read(convert: (row: Row) => Result, check?: RowCheck): AsyncGenerator<Result> {
+    for await (const row of rows()) {
+      const result = convert(row);
+      check?.(row, result);
+      yield result;
+    }
   }
 
   const seen = new Set<string>();
@@ -73,7 +78,13 @@ async function openRows(source: ResultSource, head: string, options: ReadOptions
   const columns = chooseColumns(names, map, { file });
   warnOfGuesses(file, names, columns, options);
   const isCsv = !/^\s*(\{\s*"|\[\s*\{)/.test(head);
-  return { format: isCsv ? 'csv' : 'json', columns, read: () => read(tableReader(columns, isCsv, options)) };
+  const [verdict] = unreadRivals(names, columns, 'passed');
+  const convert = tableReader({ ...columns, verdict }, isCsv, options);
+  return {
+    format: isCsv ? 'csv' : 'json',
+    columns,
+    read: () => read(convert, rowChecks(names, columns, map, options)),
+  };
 }
 
 /** Throws a HubError: `invalid_results` or, from the row reader, `invalid_dataset`; `too_large` past a limit. */

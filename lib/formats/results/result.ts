@@ -1,7 +1,7 @@
 // What every format of results is read into: one trial of one task by one model.
 import type { ImportQuery, ResultFormat } from '@/lib/core/api/uploads';
 import { HubError, type Problem } from '@/lib/core/errors';
-import type { ErrorKind, Score } from '@/lib/core/outcome';
+import type { ErrorKind, Mark, Score } from '@/lib/core/outcome';
 import type { StopReason, TranscriptEvent } from '@/lib/core/transcript';
 import type { Content } from '../dataset/task';
 import { sizeText } from '../limits';
@@ -19,6 +19,10 @@ export interface Result {
   events: TranscriptEvent[];
   stopReason: StopReason | null;
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null; seconds: number };
+  /** What an export says of a trial whose transcript and scores it leaves out. */
+  friction?: { mark: Mark | null; badToolCalls: number };
+  /** Whether it passed, where the file says so beside the reward. */
+  verdict?: boolean;
   claim?: Claim;
   /** The pass threshold under which it was graded. */
   pass?: number;

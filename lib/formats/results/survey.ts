@@ -25,6 +25,7 @@ export interface Trial {
   index: number;
   label: string | null;
   reward: number | null;
+  verdict: boolean | undefined;
   /** Of what it says, but not of its place or its task's name. */
   hash: string;
 }
@@ -56,10 +57,16 @@ function tooMany(place: Place, message: string): HubError {
   return HubError.of('too_large', [{ ...place, message, fix: 'Split the file.' }]);
 }
 
-function noteTask(tasks: Map<string, FileTask>, { task, place }: Result, index: number): FileTask {
+function noteTask(tasks: Map<string, FileTask>, { task, place }: Result, index: number, options: Options): FileTask {
   const known = task.id === null ? undefined : tasks.get(task.id);
-  if (known?.promptHash) return known;
   const hash = promptHash(task.prompt);
+  if (known?.promptHash) {
+    if (hash && hash !== known.promptHash) {
+      const message = 'Some rows have the same task but different prompts. They count as trials of one task.';
+      options.onWarning({ file: place.file, message, fix: 'If they are different tasks, give each its own id.' });
+    }
+    return known;
+  }
   const key = task.id ?? hash;
   if (key === null)
     throw malformed({ ...place, message: 'The row names no task.', fix: 'Name it, or remove the row.' });
@@ -151,8 +158,14 @@ export async function surveyResults(file: ResultFile, options: Options): Promise
     size += events.length > 0 ? said.length : 0;
     if (size > IMPORT_LIMITS.unpackedBytes) throw tooLarge(place, 'Transcripts', IMPORT_LIMITS.unpackedBytes);
     if (events.length > 0) transcripts.set(name, (transcripts.get(name) ?? 0) + 1);
-    const trial = { index, label: result.trial, reward: outcome.reward, hash: sha256(said).slice(0, 12) };
-    noteTrial(model, noteTask(tasks, result, index++), trial, place);
+    const trial = {
+      index,
+      label: result.trial,
+      reward: outcome.reward,
+      verdict: result.verdict,
+      hash: sha256(said).slice(0, 12),
+    };
+    noteTrial(model, noteTask(tasks, result, index++, options), trial, place);
   }
 
   const models = withClaim(namedModels([...found.values()], nameless, file, options), options.claimed);

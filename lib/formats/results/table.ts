@@ -1,7 +1,7 @@
 // Results as rows of model, task and reward. An empty reward is an error, never a zero.
 import { IMPORT_LIMITS } from '@/lib/core/api/uploads';
 import { jsonText, parseJson, type Json } from '@/lib/core/json';
-import { errorKindSchema } from '@/lib/core/outcome';
+import { errorKindSchema, markSchema } from '@/lib/core/outcome';
 import { excerpt } from '@/lib/core/text';
 import { stopReasonSchema, type TranscriptEvent } from '@/lib/core/transcript';
 import { readPrompt } from '../dataset/prompt';
@@ -46,7 +46,11 @@ function eventsOf(value: Json): TranscriptEvent[] | null {
   }
 }
 
-export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptions): (row: Row) => Result {
+export function tableReader(
+  columns: Columns & { verdict?: string },
+  isCsv: boolean,
+  options: ReadOptions,
+): (row: Row) => Result {
   // Other programs' apostrophes are their own; ours are known by the column that only an export has.
   const exported = isCsv && columns.pass !== undefined;
 
@@ -80,6 +84,7 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
     const total = read('tokens', readCount, COUNT) ?? 0;
     const inputTokens = read('input_tokens', readCount, COUNT) ?? Math.max(0, total - outputTokens);
     const claimed = read('claimed', readDecimal, 'Write a number such as 0.42 or 42%.');
+    const verdict = columns.verdict === undefined ? null : readReward(values[columns.verdict]);
     const metadata = Object.entries(values).filter(([name]) => TASK_COLUMNS.test(name));
     return {
       place,
@@ -108,6 +113,11 @@ export function tableReader(columns: Columns, isCsv: boolean, options: ReadOptio
         costUsd: read('cost', readAmount, AMOUNT),
         seconds: read('seconds', readAmount, AMOUNT) ?? 0,
       },
+      friction: {
+        mark: oneOf(markSchema.options, cell('mark')) ?? null,
+        badToolCalls: read('bad_tool_calls', readCount, COUNT) ?? 0,
+      },
+      verdict: verdict === 0 || verdict === 1 ? verdict === 1 : undefined,
       claim: claimed === null ? undefined : claimOf(claimed),
       pass: read('pass', readDecimal, 'Write a number such as 0.5.') ?? undefined,
     };

@@ -44,7 +44,8 @@ export function readDecimal(value: Json | undefined): number | null | undefined 
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(digits)) return undefined;
   const ungrouped = GROUPED_DECIMAL.test(digits) ? digits.replace(/[,.'’\s](?=.*[,.])/g, '') : digits;
   const number = plainNumber(ungrouped.replace(',', '.'));
-  return number !== undefined && digits !== text ? number / 100 : number;
+  // 33.9 / 100 is just under 0.339, and would miss that threshold.
+  return number !== undefined && digits !== text ? Number((number / 100).toPrecision(15)) : number;
 }
 
 export function readReward(value: Json | undefined): number | null | undefined {

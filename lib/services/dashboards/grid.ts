@@ -23,7 +23,8 @@ const LETTER = Prisma.sql`CASE
   WHEN r.status = 'errored' THEN 'E' WHEN r.status = 'running' THEN 'R' ELSE 'W' END`;
 
 const RATE = Prisma.sql`passed::float8 / nullif(scored, 0)`;
-const MEAN_REWARD = Prisma.sql`"rewardSum" / nullif(scored, 0)`;
+// PostgreSQL refuses a division of floats that underflows.
+const MEAN_REWARD = Prisma.sql`"rewardSum"::numeric / nullif(scored, 0)`;
 
 const ORDERS: Record<GridSort, Prisma.Sql> = {
   position: Prisma.sql`tally.position`,

@@ -135,12 +135,33 @@ async function findExisting({ target, runs, warnings }: Plan, query: ImportQuery
   }
 }
 
-function noticesOf({ target, added, runs, pass }: Plan): Problem[] {
+/** Signs that the rewards were not made for this threshold. */
+function thresholdNotices({ target, runs, pass }: Plan): Problem[] {
+  let [highest, disputed] = [-Infinity, 0];
+  for (const { trials } of runs.flatMap(({ tasks }) => tasks)) {
+    for (const { reward, verdict } of trials) {
+      if (reward === null) continue;
+      highest = Math.max(highest, reward);
+      if (verdict === reward < pass) disputed++;
+    }
+  }
+  const messages = [
+    pass <= 1 && highest > 1 && `Some rewards are above 1, and any of ${pass} or more passes.`,
+    highest > 0 && highest < pass && `No trial passes: the highest reward is ${highest}, and the threshold is ${pass}.`,
+    disputed > 0 &&
+      `For ${plural(disputed, 'trial')} the file's own verdict differs from the hub's, which passes a reward of ${pass} or more.`,
+  ];
+  const fix = target.version
+    ? 'Check the scale of the rewards, and which column gives them.'
+    : 'If that is wrong, set the pass threshold of a new environment (--pass in the CLI).';
+  return messages.flatMap((message) => (message ? [{ message, fix }] : []));
+}
+
+function noticesOf({ target, added, runs }: Plan): Problem[] {
   const models = runs.map(({ summary }) => summary);
   const tasks = target.split.tasks + added.size;
   const errored = models.reduce((sum, { rollouts }) => sum + rollouts.errored, 0);
   const partial = models.filter((model) => model.tasks < tasks).length;
-  const highest = runs.some((run) => run.tasks.some(({ trials }) => trials.some(({ reward }) => (reward ?? 0) > 1)));
   const messages = [
     ...models.map(
       ({ model, disagrees, claimed, passRate, meanReward }) =>
@@ -154,10 +175,6 @@ function noticesOf({ target, added, runs, pass }: Plan): Problem[] {
     added.size > 0 &&
       target.split.tasks > 0 &&
       `The split grows from ${formatCount(target.split.tasks)} to ${plural(tasks, 'task')}. Earlier runs stay on the board, unranked since they lack the new ones; deleting this upload undoes that.`,
-    !target.version &&
-      pass === 1 &&
-      highest &&
-      'Some rewards are above 1, and any of 1 or more passes. Set the pass threshold if that is wrong.',
   ];
   return messages.flatMap((message) => (message ? [{ message }] : []));
 }
@@ -194,7 +211,7 @@ export async function planImport(user: UserCaller, ref: Ref, query: ImportQuery,
 
   const version = target.version && added.size === 0 ? target.version.version : await nextVersion(target);
   const plan = { target, added, version, pass, runs, warnings };
-  warnings.push(...noticesOf(plan));
+  warnings.push(...noticesOf(plan), ...thresholdNotices(plan));
   await findExisting(plan, query);
   return plan;
 }

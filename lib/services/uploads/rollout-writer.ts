@@ -7,8 +7,8 @@ import { gradingColumns, totalsOf } from '../runs/rollout-columns';
 
 const BATCH_CHARACTERS = 2_000_000;
 const MAX_ERROR = 2000;
-/** The most that the column holds: 24 days. */
-const MAX_MS = 2 ** 31 - 1;
+/** The most that an integer column holds: 24 days, in milliseconds. */
+const MAX_INT = 2 ** 31 - 1;
 
 /** In the order of their foreign keys. */
 const TABLES = ['Rollout', 'Event', 'Grading', 'Score'] as const;
@@ -51,7 +51,7 @@ export function rolloutWriter(tx: Db, { pass, scoringHash }: { pass: number; sco
     size = 0;
   }
 
-  async function add(slot: Slot, { outcome, usage, stopReason, events: messages }: Result): Promise<void> {
+  async function add(slot: Slot, { outcome, usage, stopReason, friction, events: messages }: Result): Promise<void> {
     const id = rolloutId(slot.runId, slot.position, slot.trial);
     const stopped = stopReason && messages.length > 0;
     const events = stopped ? [...messages, { type: 'stop' as const, reason: stopReason }] : messages;
@@ -68,12 +68,12 @@ export function rolloutWriter(tx: Db, { pass, scoringHash }: { pass: number; sco
       stopReason,
       reward: outcome.reward,
       passed: grading?.passed ?? null,
-      mark: grading?.mark ?? null,
+      mark: grading && (grading.mark ?? friction?.mark ?? null),
       errorKind: failure?.kind ?? null,
       errorMessage: failure && excerpt(failure.message, MAX_ERROR),
       turns,
-      badToolCalls,
-      agentMs: Math.min(Math.round(usage.seconds * 1000), MAX_MS),
+      badToolCalls: badToolCalls || Math.min(friction?.badToolCalls ?? 0, MAX_INT),
+      agentMs: Math.min(Math.round(usage.seconds * 1000), MAX_INT),
       inputTokens: usage.inputTokens,
       outputTokens: usage.outputTokens,
       costUsd: usage.costUsd ?? 0,

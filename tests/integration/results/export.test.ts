@@ -5,6 +5,7 @@ import { figuresSchema } from '@/lib/core/figures';
 import { parseRef, rolloutId } from '@/lib/core/names';
 import { writeTable, type Table } from '@/lib/formats/export';
 import { addCollection } from '@/lib/services/collections/collections';
+import { getDashboard } from '@/lib/services/dashboards/dashboard';
 import { collectionTable, leaderboardTable } from '@/lib/services/exports/boards';
 import { comparisonTable, runsTable, tasksTable } from '@/lib/services/exports/lists';
 import { runTable } from '@/lib/services/exports/run';
@@ -72,6 +73,16 @@ test.each(['csv', 'jsonl'] as const)(
     }
   },
 );
+
+test('friction is not taken for wrong reasoning when an export is imported again', async () => {
+  const rows = csv(
+    'm,a,0,finished,no_answer,0 m,b,0,finished,,2 m,c,0,finished,,0',
+    'model,task,reward,stop_reason,mark,bad_tool_calls',
+  );
+  const [first] = (await upload(ada, 'ada/friction', rows)).runs;
+  const [again] = (await upload(ada, 'ada/again', await saved(runTable(ada, first.id, 'rollouts'), 'csv'))).runs;
+  expect((await getDashboard(ada, again.id)).classes).toMatchObject({ no_answer: 1, bad_tool_calls: 1, wrong: 1 });
+});
 
 test('transcripts come with their scores, and import again', async () => {
   const [run] = (await upload(ada, 'ada/log', inspectLog('sums.eval'))).runs;

@@ -61,6 +61,7 @@ describe('a table of results', () => {
     ['task,passed,correct\na,1,0\n', {}, 'Both "passed" and "correct" could hold the reward.'],
     ['task,reward\na,1\n', { map: 'task=name' }, 'There is no column "name" for the task.'],
     ['task,reward\na,1\n', { map: 'tsak=task' }, '"tsak=task" is not FIELD=COLUMN.'],
+    ['task,doc_id,reward\ngsm8k,0,1\ngsm8k,1,0\n', {}, 'r.csv:3: Rows of "gsm8k" differ in "doc_id"'],
     ['task,reward\n', {}, 'The file has no rows.'],
   ])('%j is refused with the place and the fix', async (content, options, message) => {
     expect(await refusal('r.csv', content, options)).toContain(message);
