@@ -79,7 +79,7 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
             {best.source !== 'verified' && <span className="text-muted text-xs lg:block"> custom endpoint</span>}
           </Link>
         ) : (
-          <span className="text-muted text-xs">No ranked model</span>
+          <span className="text-muted text-xs">{environment.resultsOnly ? 'Uploads only' : 'No ranked model'}</span>
         )}
       </div>
       <Time value={environment.updatedAt} className="text-muted text-right text-xs max-lg:hidden" />

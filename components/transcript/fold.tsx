@@ -7,23 +7,7 @@ import { storableText } from '@/lib/core/text';
 import { Button } from '../ui/button';
 import { cn } from '../ui/cn';
 import { holdsCode } from '../ui/holds-code';
-
-const HEAD = { characters: 1200, lines: 14 };
-const TAIL = { characters: 400, lines: 4 };
-/** Hiding less than this would save no room. */
-const WORTH_FOLDING = { characters: 500, lines: 6 };
-
-/** The end is kept in view as well as the start, since that is where an answer or an error is. */
-function foldOf(text: string): { head: string; hidden: string; tail: string } | null {
-  // A cut can fall between the two halves of a character, such as an emoji.
-  const start = text.slice(0, HEAD.characters).replace(/\p{Surrogate}$/u, '');
-  const end = text.slice(-TAIL.characters).replace(/^\p{Surrogate}/u, '');
-  const head = start.split('\n').slice(0, HEAD.lines).join('\n');
-  const tail = end.split('\n').slice(-TAIL.lines).join('\n');
-  const hidden = text.slice(head.length, text.length - tail.length);
-  const long = hidden.length > WORTH_FOLDING.characters || hidden.split('\n').length > WORTH_FOLDING.lines;
-  return long ? { head, hidden, tail } : null;
-}
+import { foldOf } from './fold-of';
 
 /** Plain text, never Markdown: a transcript shows exactly what was sent and what came back. */
 export function FoldedText({ text, mono = holdsCode(text) }: { text: string; mono?: boolean }): ReactNode {

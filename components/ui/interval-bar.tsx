@@ -15,7 +15,7 @@ function place(share: number): string {
   return `${100 * Math.min(1, Math.max(0, share))}%`;
 }
 
-/** A score as a dot and its 95% interval as a band, always on the scale of 0 to 100%. */
+/** A score and its 95% interval, always on the scale of 0 to 100%. The mark is thin, so that it hides no narrow band. */
 export function IntervalBar({ value, interval, muted, className }: IntervalBarProps): ReactNode {
   const range = interval ? `, 95% interval ${formatInterval(interval)}` : '';
   const label = value === null ? 'No score yet' : `${formatPercent(value)}${range}`;
@@ -34,7 +34,7 @@ export function IntervalBar({ value, interval, muted, className }: IntervalBarPr
         />
       )}
       {value !== null && (
-        <div className="absolute size-2.5 -translate-x-1/2 rounded-full bg-current" style={{ left: place(value) }} />
+        <div className="absolute h-3.5 w-0.5 -translate-x-1/2 rounded-full bg-current" style={{ left: place(value) }} />
       )}
     </div>
   );

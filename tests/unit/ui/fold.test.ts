@@ -1,17 +1,26 @@
-import { createElement } from 'react';
-import { renderToStaticMarkup } from 'react-dom/server';
-import { expect, test } from 'vitest';
-import { FoldedText } from '@/components/transcript/fold';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { foldOf } from '@/components/transcript/fold-of';
 
-const render = (text: string) => renderToStaticMarkup(createElement(FoldedText, { text }));
-
-test('folding never cuts a character in half', () => {
-  const html = render(`a${'🙂'.repeat(2000)}z`);
-  expect(html).toContain('more characters');
-  expect(html).not.toContain('\uFFFD');
+it('folds between words', () => {
+  const { head, tail } = foldOf('several '.repeat(500).trim() + ' more')!;
+  expect(new Set(`${head} ${tail}`.trim().split(/\s+/))).toEqual(new Set(['several', 'more']));
 });
 
-test('code keeps its columns, and prose its font', () => {
-  expect(render('def f():\n    return 1')).toContain('font-mono');
-  expect(render('One and one\nmake two.')).not.toContain('font-mono');
+it('leaves a short text alone', () => {
+  expect(foldOf('one\ntwo\nthree')).toBeNull();
+});
+
+it('loses nothing, and splits no character', () => {
+  const texts = fc.string({
+    unit: fc.constantFrom('a', '😀', ' ', '\n', 'x'.repeat(50)),
+    minLength: 2200,
+    maxLength: 2400,
+  });
+  const whole = fc.property(texts, (text) => {
+    const { head, hidden, tail } = foldOf(text)!;
+    expect(head + hidden + tail).toBe(text);
+    expect([head, tail].filter((part) => /\p{Surrogate}/u.test(part))).toEqual([]);
+  });
+  fc.assert(whole, { seed: 1, numRuns: 50 });
 });
