@@ -87,8 +87,6 @@ function listed(names: string[]): string {
 function mapped(names: string[], field: Field, wanted: string, place: Place): string {
   const name = names.find((one) => one === wanted) ?? names.find((one) => columnKey(one) === columnKey(wanted));
   if (name !== undefined) return name;
-  // A path into nested JSON, such as scores.accuracy.
-  if (names.includes(wanted.split('.')[0] ?? '')) return wanted;
   const message = `There is no column "${excerpt(wanted, 60)}" for the ${field}.`;
   throw malformed({ ...place, message, fix: listed(names) });
 }

@@ -11,7 +11,7 @@ import { openEvalLog } from './inspect/eval-log';
 import { isJsonLog, openJsonLog } from './inspect/json-log';
 import { inspectResults } from './inspect/results';
 import { malformed, type ReadOptions, type Result, type ResultFile, type ResultSource } from './result';
-import { tableReader } from './table';
+import { tableReader, valueAt } from './table';
 import { isTauBench, modelInName, readEpisode, TAU_COLUMNS } from './tau-bench';
 
 /** Rows of JSON may each leave columns out, so this many are asked for their names. */
@@ -57,6 +57,7 @@ async function openRows(source: ResultSource, head: string, options: ReadOptions
   }
 
   const seen = new Set<string>();
+  const paths = Object.values(map).filter((column) => column.includes('.'));
   let count = 0;
   for await (const { values } of rows()) {
     const names = Object.keys(values);
@@ -69,6 +70,7 @@ async function openRows(source: ResultSource, head: string, options: ReadOptions
       };
     }
     for (const name of names) seen.add(name);
+    for (const path of paths) if (valueAt(values, path) !== undefined) seen.add(path);
     if (++count === SAMPLED_ROWS) break;
   }
   if (count === 0) {

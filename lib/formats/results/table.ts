@@ -22,7 +22,8 @@ const AMOUNT = 'Write a number that is not negative, such as 0.25, or leave it e
 const COUNT = 'Write a whole number, such as 12000, or leave it empty.';
 const REWARD = 'Write a number such as 0.5, true or false, or pass or fail. Leave it empty for a trial that errored.';
 
-function valueAt(values: Values, column: string): Json | undefined {
+/** `column` may be a path into nested JSON, such as scores.accuracy. */
+export function valueAt(values: Values, column: string): Json | undefined {
   if (Object.hasOwn(values, column)) return values[column];
   const key = columnKey(column);
   const spelled = Object.keys(values).find((name) => columnKey(name) === key);

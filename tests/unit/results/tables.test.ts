@@ -41,6 +41,13 @@ describe('a table of results', () => {
     expect(results).toMatchObject([{ task: { id: 'a' }, trial: null, outcome: { reward: 0.25 } }]);
   });
 
+  test('a mistyped path into JSON is refused, not read as empty', async () => {
+    const rows = jsonLines([{ task: 'a', reward: 1, usage: { cost: 0.25 } }]);
+    await expect(readResults('r.jsonl', rows, { map: 'cost=usage.cots' })).rejects.toThrow(
+      /no column "usage.cots" for the cost/,
+    );
+  });
+
   test('a column of chat messages is the transcript', async () => {
     const messages = [
       { role: 'user', content: [{ type: 'text', text: 'Hi' }] },
