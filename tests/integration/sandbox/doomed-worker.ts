@@ -1,8 +1,8 @@
 // A worker that starts sandboxes without pause, so that a kill finds some at each stage of starting.
-import { createSandboxes } from '@/lib/adapters/sandboxes';
+import { testSandboxes } from './driver';
 
 const [sleep = '', limits] = process.argv.slice(2);
-const sandboxes = createSandboxes({ cgroups: limits !== 'rlimits' });
+const sandboxes = testSandboxes({ cgroups: limits !== 'rlimits' });
 const spec = { pool: 'agent', caps: { memoryMb: 64, processes: 32, diskMb: 1 } } as const;
 
 await sandboxes.status();

@@ -5,10 +5,10 @@ import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createSandboxes } from '@/lib/adapters/sandboxes';
+import { testSandboxes } from './driver';
 import { openShell, processesMatching, running, score, uniqueSleep } from './support';
 
-const sandboxes = createSandboxes({});
+const sandboxes = testSandboxes();
 
 function temporaryFolder() {
   const dir = mkdtempSync(join(tmpdir(), 'envhub-isolation-'));
@@ -17,7 +17,7 @@ function temporaryFolder() {
 }
 
 test('the status names the driver, the kind of limits and the runtimes', async () => {
-  expect(await createSandboxes({ cgroups: false }).status()).toEqual({
+  expect(await testSandboxes({ cgroups: false }).status()).toEqual({
     available: true,
     driver: 'bubblewrap',
     limits: 'rlimits',
@@ -86,7 +86,7 @@ test('a Python in a private folder works, and a data folder among its libraries 
   ]);
   for (const file of ['beside', 'lib/shown', 'lib/data/key']) writeFileSync(join(prefix, file), 'planted');
 
-  const driver = createSandboxes({ python: join(prefix, 'bin/python3'), hidden: [join(prefix, 'lib/data')] });
+  const driver = testSandboxes({ python: join(prefix, 'bin/python3'), hidden: [join(prefix, 'lib/data')] });
   const script = `import os
 def score(input):
     seen = [name for name in ("beside", "lib/shown", "lib/data/key") if os.path.exists("${prefix}/" + name)]
@@ -96,7 +96,7 @@ def score(input):
 
 test('without bubblewrap nothing runs, and the reason says how to get it', async () => {
   const dir = temporaryFolder();
-  const missing = createSandboxes({ bwrap: join(dir, 'bwrap') });
+  const missing = testSandboxes({ bwrap: join(dir, 'bwrap') });
   expect(await missing.status()).toEqual({ available: false, reason: expect.stringContaining('install bubblewrap') });
   await expect(score(missing, { 'grade.py': `open("${dir}/ran", "w")` })).rejects.toMatchObject({ kind: 'platform' });
   await expect(openShell(missing)).rejects.toMatchObject({ kind: 'platform' });
@@ -106,7 +106,7 @@ test('without bubblewrap nothing runs, and the reason says how to get it', async
 test('a bubblewrap that is installed but refuses is found out', async () => {
   const bwrap = join(temporaryFolder(), 'bwrap');
   writeFileSync(bwrap, '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n', { mode: 0o755 });
-  expect(await createSandboxes({ bwrap }).status()).toEqual({
+  expect(await testSandboxes({ bwrap }).status()).toEqual({
     available: false,
     reason: expect.stringMatching(/uid map: Permission denied.*user namespaces/i),
   });

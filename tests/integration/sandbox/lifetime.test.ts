@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { expect, test } from 'vitest';
-import { createSandboxes } from '@/lib/adapters/sandboxes';
 import { findCgroups } from '@/lib/adapters/sandboxes/cgroups';
+import { testSandboxes } from './driver';
 import { openShell, processesMatching, running, score, uniqueSleep } from './support';
 
 test.each(['cgroups', 'rlimits'])(
@@ -26,7 +26,7 @@ test.each(['cgroups', 'rlimits'])(
     await expect.poll(() => processesMatching((line) => mark.test(line) || line.includes(sleep))).toEqual([]);
 
     const traces = async () => {
-      await createSandboxes({}).status();
+      await testSandboxes().status();
       const dirs = [tmpdir(), ...(home ? [home.memory, home.pids] : [])];
       return dirs.flatMap((dir) => readdirSync(dir)).filter((name) => mark.test(name));
     };
@@ -35,7 +35,7 @@ test.each(['cgroups', 'rlimits'])(
 );
 
 test('cancelling a run ends its 8 sandboxes and no others', async () => {
-  const sandboxes = createSandboxes({});
+  const sandboxes = testSandboxes();
   const run = new AbortController();
   const [doomed, spared] = [uniqueSleep(), uniqueSleep()];
   const other = await openShell(sandboxes);
@@ -54,7 +54,7 @@ test('cancelling a run ends its 8 sandboxes and no others', async () => {
 });
 
 test('agents wait for a slot, may give up waiting, and never keep a scorer waiting', async () => {
-  const sandboxes = createSandboxes({ sandboxSlots: 1, scorerSlots: 1 });
+  const sandboxes = testSandboxes({ sandboxSlots: 1, scorerSlots: 1 });
   const first = await openShell(sandboxes);
   const impatient = new AbortController();
   const second = openShell(sandboxes, impatient.signal);
@@ -71,7 +71,7 @@ test('agents wait for a slot, may give up waiting, and never keep a scorer waiti
 });
 
 test("a sandbox that is killed from the host is the platform's fault, not the agent's", async () => {
-  const { bash } = await openShell(createSandboxes({}));
+  const { bash } = await openShell(testSandboxes());
   const sleep = uniqueSleep();
   const call = bash(`exec ${sleep}`);
   await expect.poll(() => running(sleep)).toBe(1);

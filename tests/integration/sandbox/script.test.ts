@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { createSandboxes } from '@/lib/adapters/sandboxes';
 import { parseJson } from '@/lib/core/json';
+import { testSandboxes } from './driver';
 import { running, score, uniqueSleep } from './support';
 
-const sandboxes = createSandboxes({});
+const sandboxes = testSandboxes();
 const python = (body: string) => ({ 'grade.py': `def score(input):\n    ${body.replaceAll('\n', '\n    ')}\n` });
 const javascript = (body: string) => ({ 'grade.js': `exports.score = async (input) => { ${body} };` });
 
@@ -132,7 +132,7 @@ return 1`);
 
 describe.each([
   ['the best limits this machine has', sandboxes],
-  ['rlimits', createSandboxes({ cgroups: false })],
+  ['rlimits', testSandboxes({ cgroups: false })],
 ])('submitted code scores 0, and never errors, under %s', (_limits, driver) => {
   const inPython = python('exec(input["reply"], {})\nreturn 1');
   const inNode = javascript('await eval(input.reply); return 1;');
@@ -198,7 +198,7 @@ describe.each([
 });
 
 test('right answers that reach a slow scorer together all pass, because waiting is off the clock', async () => {
-  const narrow = createSandboxes({ scorerSlots: 2 });
+  const narrow = testSandboxes({ scorerSlots: 2 });
   // The last of them waits for 4.5 s at least.
   const files = python('import time\ntime.sleep(0.5)\nreturn 1');
   const verdicts = await Promise.all(Array.from({ length: 20 }, () => score(narrow, files, { seconds: 4 })));

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { createSandboxes } from '@/lib/adapters/sandboxes';
+import { testSandboxes } from './driver';
 import { openShell, running, uniqueSleep } from './support';
 
-const best = createSandboxes({});
+const best = testSandboxes();
 
 describe.each([
   ['the best limits this machine has', best],
-  ['rlimits', createSandboxes({ cgroups: false })],
+  ['rlimits', testSandboxes({ cgroups: false })],
 ])('an agent with a shell, under %s', (_limits, sandboxes) => {
   test('keeps its files, folder, variables and functions from one command to the next', async () => {
     const { bash, tool } = await openShell(sandboxes);
