@@ -1,15 +1,15 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listRollouts, scoreReply } from '@/lib/core/api/runs';
 import { clientFor, type Client } from '../support/client';
 import { startHub, type Hub } from '../support/hub';
 import { startModelServer } from '../support/model-server';
+import { realData } from '../support/real-data';
 
-const DATASET = resolve(import.meta.dirname, '../../../shared/data/humaneval/HumanEval.jsonl.gz');
-if (!existsSync(DATASET)) console.warn(`Skipping HumanEval: ${DATASET} is absent.`);
+const { path: DATASET, present } = realData('humaneval/HumanEval.jsonl.gz');
 
 interface Problem {
   task_id: string;
@@ -17,7 +17,7 @@ interface Problem {
   canonical_solution: string;
 }
 
-describe.skipIf(!existsSync(DATASET))('HumanEval with a Python scorer', () => {
+describe.skipIf(!present)('HumanEval with a Python scorer', () => {
   let hub: Hub;
   let admin: Client;
   let ref: string;

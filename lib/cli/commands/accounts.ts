@@ -4,20 +4,8 @@ import { scopeSchema, type Scope } from '@/lib/core/caller';
 import { call } from '../client';
 import { integerOption } from '../options';
 import { print, table, wantsJson } from '../output';
+import { allPages } from '../pages';
 import { addLoginCommands } from './accounts-login';
-
-type Page = { nextCursor: string | null };
-
-async function allPages<Reply extends Page>(read: (query: { cursor?: string }) => Promise<Reply>): Promise<Reply[]> {
-  const pages: Reply[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await read({ cursor });
-    pages.push(page);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return pages;
-}
 
 function day(time: string | null): string {
   return time?.slice(0, 10) ?? 'never';
@@ -39,7 +27,7 @@ function addTokenCommands(tokens: Command): void {
     .command('list', { isDefault: true })
     .description('list your tokens')
     .action(async (_options: object, command: Command) => {
-      const all = (await allPages((query) => call(api.listTokens, { query }))).flatMap((page) => page.tokens);
+      const { tokens: all } = await allPages('tokens', (query) => call(api.listTokens, { query }));
       const rows = all.map(({ id, name, scopes, status, lastUsedAt, expiresAt }) => [
         ...[id, name, scopes.join(','), day(lastUsedAt)],
         status === 'expired' ? 'expired' : day(expiresAt),
@@ -101,7 +89,7 @@ function addAdminCommands(admin: Command): void {
     .command('invitations')
     .description('list invitations')
     .action(async (_options: object, command: Command) => {
-      const all = (await allPages((query) => call(api.listInvitations, { query }))).flatMap((page) => page.invitations);
+      const { invitations: all } = await allPages('invitations', (query) => call(api.listInvitations, { query }));
       const rows = all.map(({ id, note, status, usedBy, expiresAt }) => [
         id,
         note,
@@ -127,8 +115,7 @@ function addAdminCommands(admin: Command): void {
     .description('list users')
     .argument('[search]', 'part of a name')
     .action(async (q: string | undefined, _options: object, command: Command) => {
-      const pages = await allPages((query) => call(api.listUsers, { query: { ...query, q } }));
-      const users = pages.flatMap((page) => page.users);
+      const { users } = await allPages('users', (query) => call(api.listUsers, { query: { ...query, q } }));
       const rows = users.map((user) => [
         user.name,
         user.admin ? 'admin' : 'user',

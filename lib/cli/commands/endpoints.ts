@@ -2,16 +2,10 @@ import type { Command } from 'commander';
 import * as api from '@/lib/core/api/models';
 import { call } from '../client';
 import { print, table } from '../output';
+import { allPages } from '../pages';
 
-async function allEndpoints(): Promise<api.EndpointList> {
-  const endpoints: api.VerifiedEndpoint[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await call(api.listEndpoints, { query: { cursor } });
-    endpoints.push(...page.endpoints);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return { endpoints, nextCursor: null };
+function allEndpoints(): Promise<api.EndpointList> {
+  return allPages('endpoints', (query) => call(api.listEndpoints, { query }));
 }
 
 function describeEndpoints({ endpoints }: api.EndpointList): string {

@@ -11,7 +11,7 @@ import { HubError } from '@/lib/core/errors';
 import { formatRef, parseRef, type Visibility } from '@/lib/core/names';
 import { call } from '../client';
 import { print } from '../output';
-import { allPages } from './leaderboards-pages';
+import { allPages } from '../pages';
 import { describeCollection, describeCollectionBoard, describeCollections } from './leaderboards-text';
 
 interface Settings {

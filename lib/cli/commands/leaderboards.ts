@@ -7,7 +7,7 @@ import { call } from '../client';
 import { readCredentials } from '../credentials';
 import { print } from '../output';
 import { addCollectionCommands } from './leaderboards-collections';
-import { allPages } from './leaderboards-pages';
+import { allPages } from '../pages';
 import { describeLeaderboard, describeModels, describeStandings } from './leaderboards-text';
 
 export function addLeaderboardCommands(program: Command): void {

@@ -17,19 +17,8 @@ import { promptText } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
 import { call } from '../client';
 import { print, table } from '../output';
+import { allPages } from '../pages';
 import { BAND_HELP, withSourceOptions } from './bands-options';
-
-const limit = 1000;
-
-/** `fetchPage` is given the page before, and nothing at first. */
-async function allPages<Page extends { nextCursor: string | null }>(
-  fetchPage: (cursor?: string, before?: Page) => Promise<Page>,
-): Promise<[Page, ...Page[]]> {
-  let page = await fetchPage();
-  const pages: [Page, ...Page[]] = [page];
-  while (page.nextCursor) pages.push((page = await fetchPage(page.nextCursor, page)));
-  return pages;
-}
 
 function bestText({ best }: EnvironmentSummary): string {
   return best
@@ -41,8 +30,9 @@ type ListOptions = Partial<Record<'owner' | 'tag' | 'model' | 'band', string>>;
 
 async function list(words: string[], options: ListOptions, command: Command): Promise<void> {
   const q = words.join(' ') || undefined;
-  const pages = await allPages((cursor) => call(api.listEnvironments, { query: { ...options, q, cursor, limit } }));
-  const environments = pages.flatMap((page) => page.environments);
+  const { environments } = await allPages('environments', (page) =>
+    call(api.listEnvironments, { query: { ...options, q, ...page } }),
+  );
   const rows = environments.map((one) => [
     one.ref,
     formatCount(one.taskCount),
@@ -85,10 +75,9 @@ async function info(text: string, _options: object, command: Command): Promise<v
 
 async function versions(text: string, _options: object, command: Command): Promise<void> {
   const { owner, name } = parseRef(text);
-  const pages = await allPages((cursor) =>
-    call(api.listVersions, { params: { owner, name }, query: { cursor, limit } }),
+  const { versions: all } = await allPages('versions', (query) =>
+    call(api.listVersions, { params: { owner, name }, query }),
   );
-  const all = pages.flatMap((page) => page.versions);
   const rows = all.map((one) => [
     one.version,
     one.publishedAt.slice(0, 10),
@@ -103,13 +92,12 @@ async function versions(text: string, _options: object, command: Command): Promi
 
 export async function allTasks({ version, ...params }: Ref, filter: TaskFilter): Promise<TaskPage> {
   // Later pages name the version of the first, since the latest may change meanwhile.
-  const pages = await allPages<TaskPage>((cursor, before) =>
+  return allPages<'tasks', TaskPage>('tasks', (page, first) =>
     call(api.listTasks, {
       params,
-      query: { ...filter, version: before ? parseRef(before.ref).version : version, cursor, limit },
+      query: { ...filter, ...page, version: first ? parseRef(first.ref).version : version },
     }),
   );
-  return { ...pages[0], tasks: pages.flatMap((page) => page.tasks), nextCursor: null };
 }
 
 export function describeTasks({ ref, split, tasks, source, band }: TaskPage): string {

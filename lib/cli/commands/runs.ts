@@ -7,6 +7,7 @@ import type { TranscriptEvent } from '@/lib/core/transcript';
 import { call } from '../client';
 import { integerOption, numberOption } from '../options';
 import { print, table } from '../output';
+import { allPages } from '../pages';
 import { reportRun } from '../run-report';
 import { addEvalCommand } from './eval';
 import { keyFromVariable } from './models';
@@ -64,17 +65,6 @@ function describeRollout(rollout: api.Rollout): string {
   return [`Task ${rollout.taskId}, trial ${rollout.trial}`, verdict, ...rollout.events.flatMap(describeEvent)].join(
     '\n',
   );
-}
-
-async function allRollouts(id: string, filter: { outcome?: string; task?: string }): Promise<api.RolloutSummary[]> {
-  const rollouts: api.RolloutSummary[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await call(api.listRollouts, { params: { id }, query: { ...filter, cursor, limit: 1000 } });
-    rollouts.push(...page.rollouts);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return rollouts;
 }
 
 function addRestart(runs: Command, name: string, op: typeof api.resumeRun | typeof api.retryRun, about: string): void {
@@ -155,7 +145,10 @@ export function addRunCommands(program: Command): void {
     .addOption(new Option('--outcome <outcome>').choices(api.rolloutFilterSchema.shape.outcome.unwrap().options))
     .option('--task <id>', "only this task's trials")
     .action(async (id: string, filter: { outcome?: string; task?: string }, command: Command) => {
-      print(command, { rollouts: await allRollouts(id, filter), nextCursor: null }, describeRollouts);
+      const listed = await allPages('rollouts', (page) =>
+        call(api.listRollouts, { params: { id }, query: { ...filter, ...page } }),
+      );
+      print(command, listed, describeRollouts);
     });
 
   runs

@@ -21,7 +21,7 @@ import { call } from '../client';
 import { readCredentials } from '../credentials';
 import { print, table } from '../output';
 import { BAND_HELP, withSourceOptions } from './bands-options';
-import { allPages } from './leaderboards-pages';
+import { allPages } from '../pages';
 
 function describeSubset(subset: Subset): string {
   const { id, ref, source, warnings } = subset;
