@@ -39,7 +39,7 @@ export async function expectWorkingInstall(source: string, { global = false, npm
   await runIn(folder, ['npm', 'install', ...flags, source], npmEnv);
   const modules = join(folder, global ? 'lib/node_modules' : 'node_modules');
   const bin = global ? join(folder, 'bin/envhub') : join(modules, '.bin/envhub');
-  for (const part of ['environments', 'docs', 'prisma/migrations', 'lib/adapters/sandboxes/guest']) {
+  for (const part of ['environments', 'templates', 'docs', 'prisma/migrations', 'lib/adapters/sandboxes/guest']) {
     expect(filesIn(join(modules, 'envhub', part))).toEqual(filesIn(join(ROOT, part)));
   }
   const installed = filesIn(modules);
@@ -61,6 +61,7 @@ export async function expectWorkingInstall(source: string, { global = false, npm
   onTestFinished(() => model.stop());
   const envhub = async (...args: string[]) =>
     JSON.parse(await runIn(folder, [bin, ...args, '--json'], { ENVHUB_URL: url, ENVHUB_TOKEN: TOKEN }));
+  expect((await envhub('init', scratchFolder())).files).toContain('envhub.yaml');
   const scripted = sums(
     { scoring: { rubric: [{ name: 'correct', type: 'script', file: 'grade.ts' }] } },
     { 'grade.ts': 'export const score = ({ task, reply }): boolean => reply === task.answer;' },
