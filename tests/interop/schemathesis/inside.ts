@@ -91,7 +91,13 @@ async function fuzz(url: string, token: string | null, ids: string[], count: str
   ];
   const hooks = { SCHEMATHESIS_HOOKS: join(import.meta.dirname, 'hooks.py'), PYTHONDONTWRITEBYTECODE: '1' };
   const env = { ...process.env, ...hooks, FUZZ_CALLER: token ? 'admin' : 'anonymous' };
-  const [code] = await once(spawn(join(bin, 'schemathesis'), args, { cwd: folder, env, stdio: 'inherit' }), 'close');
+  // The script's first line names the folder where it was installed, which a moved checkout no longer has.
+  const child = spawn(join(bin, 'python'), [join(bin, 'schemathesis'), ...args], {
+    cwd: folder,
+    env,
+    stdio: 'inherit',
+  });
+  const [code] = await once(child, 'close');
   return code === 0;
 }
 
