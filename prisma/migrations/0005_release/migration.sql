@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Scan" ADD COLUMN     "expired" INTEGER NOT NULL DEFAULT 0;
