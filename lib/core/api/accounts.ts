@@ -72,7 +72,7 @@ export const signupPolicySchema = z
   .meta({ id: 'SignupPolicy' });
 export type SignupPolicy = z.infer<typeof signupPolicySchema>;
 
-const newAccount = z.object({
+const newAccount = z.strictObject({
   name: newName,
   password: newPassword,
   invitation: linkCode.optional().describe('The code in an invitation link.'),
@@ -103,7 +103,7 @@ export const completeSetup = operation({
   path: '/setup',
   summary: 'Create the first admin with the set-up link',
   scope: null,
-  body: z.object({ token: linkCode.describe('From the set-up link.'), name: newName, password: newPassword }),
+  body: z.strictObject({ token: linkCode.describe('From the set-up link.'), name: newName, password: newPassword }),
   reply: z.object({ user: userSchema }),
   status: 201,
 });
@@ -113,7 +113,7 @@ export const logIn = operation({
   path: '/logins',
   summary: 'Exchange a name and password for an API token',
   scope: null,
-  body: z.object({ name: z.string().max(200), password: givenPassword, tokenName: tokenName.default('Log-in') }),
+  body: z.strictObject({ name: z.string().max(200), password: givenPassword, tokenName: tokenName.default('Log-in') }),
   reply: z.object({ user: userSchema, token: secretToken, tokenId: z.string() }),
   status: 201,
 });
@@ -135,7 +135,7 @@ export const changePassword = operation({
   path: '/account/password',
   summary: 'Change your password, and end your other sessions',
   scope: 'account',
-  body: z.object({
+  body: z.strictObject({
     currentPassword: givenPassword.optional().describe('Needed when the account has a password.'),
     newPassword,
   }),
@@ -151,7 +151,7 @@ export const listTokens = operation({
   reply: z.object({ tokens: z.array(apiTokenSchema), nextCursor }),
 });
 
-export const newTokenSchema = z.object({
+export const newTokenSchema = z.strictObject({
   name: tokenName,
   scopes: z.array(scopeSchema).max(20).default(['read']).describe('Every token has `read`.'),
   expiresInDays: z
@@ -194,7 +194,7 @@ export const updateUser = operation({
   path: '/users/{name}',
   summary: 'Make a user an admin, or an ordinary user again',
   scope: 'admin',
-  body: z.object({ admin: z.boolean() }),
+  body: z.strictObject({ admin: z.boolean() }),
   reply: userSchema,
 });
 
@@ -211,7 +211,7 @@ export const setSignupPolicy = operation({
   path: '/signup',
   summary: 'Choose who may sign up',
   scope: 'admin',
-  body: z.object({ mode: signupModeSchema }),
+  body: z.strictObject({ mode: signupModeSchema }),
   reply: signupPolicySchema,
 });
 
@@ -229,7 +229,7 @@ export const createInvitation = operation({
   path: '/invitations',
   summary: 'Create a link that lets one person sign up',
   scope: 'admin',
-  body: z.object({
+  body: z.strictObject({
     note: label.default('').describe('Who it is for.'),
     expiresInDays: z.int().min(1).max(90).default(7),
   }),

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { OPERATIONS } from '@/lib/core/api';
+import { isRaw } from '@/lib/core/api/operation';
 import { openApiDocument } from '@/lib/http/openapi';
 
 const ROUTES = join(import.meta.dirname, '../../../app/api/v1');
@@ -19,6 +20,14 @@ it('every route is a declared operation, and every operation has its route', () 
       return [...handlers].map(([, method]) => `${method} /${path}`);
     });
   expect(served.sort()).toEqual(OPERATIONS.map(({ op }) => `${op.method} ${op.path}`).sort());
+});
+
+it('every JSON body refuses a field that it does not know', () => {
+  const lenient = OPERATIONS.filter(({ op: { body } }) => {
+    if (!body || isRaw(body)) return false;
+    return !body.safeParse({ expiresInDay: 1 }).error?.issues.some(({ code }) => code === 'unrecognized_keys');
+  });
+  expect(lenient.map(({ id }) => id)).toEqual([]);
 });
 
 it('the document uses nothing that tools in other languages cannot read, and tells of Retry-After', () => {
