@@ -68,7 +68,7 @@ function ModelTable({ models }: { models: BoardModel[] }): ReactNode {
         </Th>
       </Thead>
       <Tbody>
-        {models.map(({ model, sources, environments, runs, lastRunAt }) => (
+        {models.map(({ model, origins, environments, runs, lastRunAt }) => (
           <Tr key={model}>
             <Td>
               <Link href={modelHref(model)} className="font-medium wrap-anywhere hover:underline">
@@ -77,8 +77,8 @@ function ModelTable({ models }: { models: BoardModel[] }): ReactNode {
             </Td>
             <Td className="max-md:hidden">
               <div className="flex flex-wrap gap-1.5">
-                {sources.map((source) => (
-                  <OriginBadge key={source} origin={source} />
+                {origins.map((origin) => (
+                  <OriginBadge key={origin} origin={origin} />
                 ))}
               </div>
             </Td>

@@ -91,7 +91,7 @@ export function DifficultyPanel({ bands, source, banded, growHref }: DifficultyP
           description={<Basis bands={bands} source={source} />}
           actions={
             <>
-              {source.setup && <OriginBadge origin={source.setup.source} />}
+              {source.setup && <OriginBadge origin={source.setup.origin} />}
               <SourceSelect source={source} setups={setups} split={split} />
               {growHref && (
                 <Button asChild>

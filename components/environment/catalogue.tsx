@@ -110,7 +110,7 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
             <span className="text-muted lg:sr-only">Best </span>
             <span className="font-semibold tabular-nums group-hover:underline">{formatPercent(best.passRate)}</span>
             <bdi className="text-muted mt-1 block truncate text-xs max-lg:hidden lg:text-right">{best.model}</bdi>
-            {best.source !== 'verified' && <span className="text-muted text-xs lg:block"> custom endpoint</span>}
+            {best.origin !== 'verified' && <span className="text-muted text-xs lg:block"> custom endpoint</span>}
             {best.substituted && <span className="text-muted text-xs lg:block"> image substituted</span>}
           </Link>
         ) : (

@@ -58,7 +58,7 @@ export function Sidebar({ place, environment }: { place: Place; environment: Env
             <span className="text-2xl font-semibold tracking-tight">{formatPercent(best.passRate)}</span>
             <bdi className="text-muted truncate group-hover:underline">{best.model}</bdi>
           </Link>
-          <OriginBadge origin={best.source} /> {best.substituted && <Badge>Image substituted</Badge>}
+          <OriginBadge origin={best.origin} /> {best.substituted && <Badge>Image substituted</Badge>}
         </Group>
       )}
       {environment.audit && (

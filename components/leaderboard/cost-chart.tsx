@@ -12,7 +12,7 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
-import { SOURCE_NAMES, type Entry } from '@/lib/core/api/leaderboards';
+import { ORIGIN_NAMES, type Entry } from '@/lib/core/api/leaderboards';
 import { formatTokens, provenance } from '@/lib/core/board-text';
 import { formatInterval, formatPercent, formatUsd, plural } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
@@ -140,7 +140,7 @@ function PointTooltip({ entry }: { entry?: Entry }): ReactNode {
   return (
     <ChartTooltip
       title={entry.model}
-      subtitle={[SOURCE_NAMES[entry.source], provenance(entry), ...entry.differences].filter(Boolean).join(' · ')}
+      subtitle={[ORIGIN_NAMES[entry.origin], provenance(entry), ...entry.differences].filter(Boolean).join(' · ')}
       rows={[
         { label: 'Score', value: formatPercent(entry.passRate) },
         { label: '95% interval', value: formatInterval(entry.interval) },

@@ -37,7 +37,7 @@ export function EntryHeads({ reviewed }: { reviewed: boolean }): ReactNode {
 
 export function EntryCells({ entry, reviewed }: { entry: Entry; reviewed: boolean }): ReactNode {
   const { runs, passRate, interval, meanReward, costPerTask, tokensPerTask } = entry;
-  const baseline = entry.source === 'baseline';
+  const baseline = entry.origin === 'baseline';
   const [pooled, ...leftOut] = runCounts(entry);
   const usage = (value: number | null, text: string): ReactNode =>
     value === null ? (

@@ -11,7 +11,7 @@ type Described = Omit<BoardSetup, 'setupHash'>;
 export function SetupOrigin({ setup }: { setup: Described }): ReactNode {
   return (
     <div className="text-muted flex flex-wrap items-center gap-x-2 gap-y-0.5 text-xs">
-      <OriginBadge origin={setup.source} />
+      <OriginBadge origin={setup.origin} />
       <bdi className="wrap-anywhere">{provenance(setup)}</bdi>
     </div>
   );
@@ -30,7 +30,7 @@ export function SetupLabel({ setup }: { setup: Described }): ReactNode {
   return (
     <div className="min-w-36 space-y-1">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-        {setup.source === 'baseline' ? (
+        {setup.origin === 'baseline' ? (
           <span className="text-muted italic">{setup.model}</span>
         ) : (
           <Link href={modelHref(setup.model)} className="font-medium wrap-anywhere hover:underline">

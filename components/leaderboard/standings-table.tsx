@@ -73,8 +73,8 @@ function StandingRows({ standing, reviewed }: { standing: Standing; reviewed: bo
           {entry.tied && '='}
           {entry.rank} <span className="text-muted">of {entry.of}</span>
         </Link>
-        {entry.source === 'upload' && <div className="text-muted text-xs">uploads</div>}
-        {entry.source === 'outside' && <div className="text-muted text-xs">run elsewhere</div>}
+        {entry.origin === 'upload' && <div className="text-muted text-xs">uploads</div>}
+        {entry.origin === 'outside' && <div className="text-muted text-xs">run elsewhere</div>}
       </Td>
       <EntryCells entry={entry} reviewed={reviewed} />
     </Tr>

@@ -29,9 +29,9 @@ export function bandTitle(band: Band): string {
 }
 
 /** A model's name, with what tells it from its namesakes and from a model that the hub ran. */
-export function setupTitle({ model, differences, source, uploader }: BoardSetup): string {
-  const origin = source === 'upload' ? [`uploaded by ${uploader}`] : source === 'baseline' ? ['baseline'] : [];
-  const notes = [...differences, ...origin, ...(source === 'outside' ? [`outside agent of ${uploader}`] : [])];
+export function setupTitle({ model, differences, origin, uploader }: BoardSetup): string {
+  const kind = origin === 'upload' ? [`uploaded by ${uploader}`] : origin === 'baseline' ? ['baseline'] : [];
+  const notes = [...differences, ...kind, ...(origin === 'outside' ? [`outside agent of ${uploader}`] : [])];
   return notes.length > 0 ? `${model} (${notes.join(', ')})` : model;
 }
 

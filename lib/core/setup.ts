@@ -48,7 +48,12 @@ export function allEndpoints(setup: Setup): Endpoint[] {
   return [...(agent.kind === 'model' ? [agent] : []), ...judgeEndpoints(setup), ...Object.values(cast)];
 }
 
-export type Origin = 'verified' | 'custom' | 'upload' | 'outside' | 'baseline';
+export const originSchema = z
+  .enum(['verified', 'custom', 'upload', 'outside', 'baseline'])
+  .describe(
+    'Run by the hub on an endpoint that the operator verified, or on any other; imported; played by an outside agent; or not a model.',
+  );
+export type Origin = z.infer<typeof originSchema>;
 
 /** A score is only as trustworthy as its judge and cast, so their endpoints have to be verified too. */
 export function originOf(setup: Setup, verifiedUrls: ReadonlySet<string>): Origin {

@@ -141,7 +141,7 @@ test("an agent with the official MCP client is scored, and its run goes on the b
   const run = await admin.api(getRun, { params: { id: runId } });
   expect(run).toMatchObject({ status: 'completed', origin: 'outside', rollouts: { total: 3, scored: 3, passed: 2 } });
   const board = await admin.api(getLeaderboard, { params: { owner: 'admin', name: 'shell' } });
-  expect(board).toMatchObject({ entries: [], uploads: [{ model: 'scout', source: 'outside', uploader: 'admin' }] });
+  expect(board).toMatchObject({ entries: [], uploads: [{ model: 'scout', origin: 'outside', uploader: 'admin' }] });
   const [solved, left] = await Promise.all(
     [0, 2].map((n) => admin.api(getRollout, { params: { id: `${runId}-${n}-1` } })),
   );

@@ -1,7 +1,7 @@
 // star, fork, owner and trials.
 import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/community';
-import { SOURCE_NAMES } from '@/lib/core/api/leaderboards';
+import { ORIGIN_NAMES } from '@/lib/core/api/leaderboards';
 import { describeProblem } from '@/lib/core/errors';
 import { leftOutText } from '@/lib/core/fork-text';
 import { formatReward, plural } from '@/lib/core/format';
@@ -68,13 +68,13 @@ async function owner(name: string, _options: object, command: Command): Promise<
 
 function describeTrials({ ref, split, id, setups }: api.TaskTrials): string {
   if (setups.length === 0) return `No run of ${ref} has tried the task ${id} of "${split}".`;
-  const blocks = setups.map(({ model, source, differences, passed, scored, trials }) => {
+  const blocks = setups.map(({ model, origin, differences, passed, scored, trials }) => {
     const rows = trials.map((trial) => [
       trial.id,
       trial.status === 'scored' ? (trial.passed ? 'passed' : 'failed') : trial.status,
       trial.reward === null ? '–' : formatReward(trial.reward),
     ]);
-    const setup = [SOURCE_NAMES[source], ...differences].join(', ');
+    const setup = [ORIGIN_NAMES[origin], ...differences].join(', ');
     return `${model} (${setup}): ${passed} of ${scored} passed\n${table(['ROLLOUT', 'OUTCOME', 'REWARD'], rows)}`;
   });
   return [...blocks, '`envhub transcript ROLLOUT` shows one.'].join('\n\n');

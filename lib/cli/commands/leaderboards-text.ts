@@ -2,7 +2,7 @@
 import { MEAN_RULE, type Collection, type CollectionBoard } from '@/lib/core/api/collections';
 import {
   RANK_RULE,
-  SOURCE_NAMES,
+  ORIGIN_NAMES,
   type BoardModel,
   type BoardSetup,
   type Entry,
@@ -31,12 +31,12 @@ function nameOf({ model, differences }: Described): string {
 }
 
 function originOf(setup: Described): string {
-  return [SOURCE_NAMES[setup.source], provenance(setup)].filter(Boolean).join(' ');
+  return [ORIGIN_NAMES[setup.origin], provenance(setup)].filter(Boolean).join(' ');
 }
 
 function figuresOf(entry: Entry): string[] {
   const usage = (value: number | null, text: string): string =>
-    value === null && entry.source === 'baseline' ? '–' : text;
+    value === null && entry.origin === 'baseline' ? '–' : text;
   return [
     formatPercent(entry.passRate),
     formatInterval(entry.interval),
@@ -100,11 +100,11 @@ export function describeModels({ models }: { models: BoardModel[] }): string {
   if (models.length === 0) return 'No model has a public run yet. Start one with envhub eval.';
   return table(
     ['MODEL', 'ENVIRONMENTS', 'RUNS', 'RESULTS FROM'],
-    models.map(({ model, environments, runs, sources }) => [
+    models.map(({ model, environments, runs, origins }) => [
       model,
       formatCount(environments),
       formatCount(runs),
-      sources.map((source) => SOURCE_NAMES[source]).join(', '),
+      origins.map((origin) => ORIGIN_NAMES[origin]).join(', '),
     ]),
   );
 }

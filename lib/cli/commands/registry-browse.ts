@@ -26,7 +26,7 @@ import { BAND_HELP, withSourceOptions } from './bands-options';
 
 function bestText({ best }: EnvironmentSummary): string {
   return best
-    ? `${formatPercent(best.passRate)} ${best.model}${best.source === 'verified' ? '' : ' (custom endpoint)'}`
+    ? `${formatPercent(best.passRate)} ${best.model}${best.origin === 'verified' ? '' : ' (custom endpoint)'}`
     : '–';
 }
 

@@ -17,7 +17,7 @@ export const collectionSchema = z
     visibility: visibilitySchema,
     environments: z.array(z.string()).describe('As owner/name, in order.'),
     withheld: z.int().describe('Environments of the collection that the caller may not see.'),
-    editable: z.boolean().describe('Whether the caller may change it.'),
+    manageable: z.boolean().describe('Whether the caller may change it.'),
     createdAt: timestamp,
   })
   .meta({ id: 'Collection' });

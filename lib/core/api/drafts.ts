@@ -135,7 +135,7 @@ export const deleteDraft = operation({
   path: '/drafts/{id}',
   summary: 'Delete a draft and its files',
   scope: 'publish',
-  reply: z.object({ id: z.string() }),
+  reply: z.object({ deleted: z.string() }),
 });
 
 const fileUploadSchema = pathQuery.extend({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { visibilitySchema } from '../names';
+import { originSchema, type Origin } from '../setup';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 import { reviewedSchema } from './reviewed';
 
@@ -7,14 +8,7 @@ export const RANK_RULE =
   'Rank is 1 plus the number of setups that beat this one in a paired test on the same tasks (p < 0.05 after Holm ' +
   'correction), so setups that cannot be told apart share a rank. All complete public runs of a setup are pooled.';
 
-export const sourceSchema = z
-  .enum(['verified', 'custom', 'upload', 'outside', 'baseline'])
-  .describe(
-    'Run by the hub on an endpoint that the operator verified, or on any other; imported; played by an outside agent; or not a model.',
-  );
-export type Source = z.infer<typeof sourceSchema>;
-
-export const SOURCE_NAMES: Record<Source, string> = {
+export const ORIGIN_NAMES: Record<Origin, string> = {
   verified: 'Verified endpoint',
   custom: 'Custom endpoint',
   upload: 'Upload',
@@ -23,8 +17,8 @@ export const SOURCE_NAMES: Record<Source, string> = {
 };
 
 /** The hub did not call the model, so these rank only among themselves. */
-export function ranElsewhere(source: string): boolean {
-  return source === 'upload' || source === 'outside';
+export function ranElsewhere(origin: string): boolean {
+  return origin === 'upload' || origin === 'outside';
 }
 
 export const rateRange = z.tuple([z.number(), z.number()]);
@@ -32,7 +26,7 @@ export const rateRange = z.tuple([z.number(), z.number()]);
 export const boardSetupSchema = z.object({
   setupHash: z.string(),
   model: z.string(),
-  source: sourceSchema,
+  origin: originSchema,
   host: z.string().nullable().describe("The endpoint's host. A board never shows more of its address."),
   uploader: z.string().nullable(),
   settings: z
@@ -140,7 +134,7 @@ export const getBadge = operation({
 
 export const boardModelSchema = z.object({
   model: z.string(),
-  sources: z.array(sourceSchema),
+  origins: z.array(originSchema),
   environments: z.int(),
   runs: z.int(),
   lastRunAt: timestamp,

@@ -4,9 +4,9 @@ import { bandSchema } from '../band';
 import { problemSchema } from '../errors';
 import { manifestSchema } from '../manifest';
 import { visibilitySchema } from '../names';
+import { originSchema } from '../setup';
 import { taskSchema } from '../task';
 import { bandParameter, difficultySourceSchema, sourceQuery, taskDifficultySchema } from './bands';
-import { sourceSchema } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 const ARCHIVE = 'application/gzip';
@@ -66,7 +66,7 @@ export const environmentSummarySchema = z
       .object({
         model: z.string(),
         passRate: z.number(),
-        source: sourceSchema,
+        origin: originSchema,
         substituted: z.literal(true).optional(),
       })
       .nullable()

@@ -6,7 +6,7 @@ import { limitsSchema } from '../manifest';
 import { priceSchema, providerSchema, samplingSchema } from '../model';
 import { visibilitySchema } from '../names';
 import { errorKindSchema, gradeSchema, markSchema, pauseReasonSchema } from '../outcome';
-import { baselineSchema, setupSchema } from '../setup';
+import { baselineSchema, originSchema, setupSchema } from '../setup';
 import { taskSchema } from '../task';
 import { eventSchema, stopReasonSchema } from '../transcript';
 import { rolloutSourceSchema, runSourceSchema } from './lineage';
@@ -128,7 +128,7 @@ export const runSummarySchema = figuresSchema
     owner: z.string(),
     visibility: visibilitySchema,
     origin: z
-      .enum(['verified', 'custom', 'upload', 'outside', 'baseline', 'exploit'])
+      .enum([...originSchema.options, 'exploit'])
       .describe('verified and custom are endpoints; exploit is an exploit search.'),
     setup: setupSchema.describe("Only the run's owner sees more of a custom endpoint than its host."),
     setupHash: z.string(),

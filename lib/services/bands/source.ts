@@ -151,7 +151,7 @@ export async function findSource(
   { run, setup }: Choice,
 ): Promise<{ source: Source | null; choices: Bands['setups'] }> {
   const candidates = await candidatesOf(caller, scope);
-  const models = candidates.filter(({ described }) => described.source !== 'baseline' && described.scored > 0);
+  const models = candidates.filter(({ described }) => described.origin !== 'baseline' && described.scored > 0);
   const only = (among: Candidate[], keep: (run: Row.Run) => boolean): Candidate[] =>
     among.map((one) => ({ ...one, runs: one.runs.filter(keep) })).filter(({ runs }) => runs.length > 0);
 

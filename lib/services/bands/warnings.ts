@@ -25,7 +25,7 @@ export function warningsOf({ described, setups }: Source, measured: readonly Dif
   const warnings: BandNotice[] = [];
   const warn = (code: BandNotice['code'], message: string): number => warnings.push({ code, message });
 
-  if (described.setup?.source === 'baseline') {
+  if (described.setup?.origin === 'baseline') {
     warn('baseline', 'This is a baseline, not a model. It shows what the scoring does, not how hard the tasks are.');
   } else if (rate !== null && rate < NEAR_ZERO) {
     warn(
@@ -38,7 +38,7 @@ export function warningsOf({ described, setups }: Source, measured: readonly Dif
       `${who} saturated: the pass rate is ${formatPercent(rate)}, with no failure on ${among(({ passed, scored }) => passed === scored)}. That leaves little to learn. Try harder tasks.`,
     );
   }
-  if (trials && trials.median < ENOUGH_TRIALS && !described.adaptive && described.setup?.source !== 'baseline') {
+  if (trials && trials.median < ENOUGH_TRIALS && !described.adaptive && described.setup?.origin !== 'baseline') {
     warn('few_trials', fewTrials(trials.median));
   }
   if (setups.flat().some(({ status }) => status === 'running' || status === 'paused')) {

@@ -52,7 +52,7 @@ export async function readCollectionBoard(caller: Caller, name: CollectionName):
   const rows = withDifferences([...agents.values()]).map((results) => rowOf(results, columns));
   rows.sort(
     (a, b) =>
-      Number(ranElsewhere(a.source)) - Number(ranElsewhere(b.source)) ||
+      Number(ranElsewhere(a.origin)) - Number(ranElsewhere(b.origin)) ||
       a.missing.length - b.missing.length ||
       (b.mean ?? 0) - (a.mean ?? 0) ||
       a.model.localeCompare(b.model),
@@ -69,7 +69,7 @@ function rowOf(
   return {
     ...setup,
     // One unverified judge is enough to lose the label.
-    source: [...byColumn.values()].some(({ source }) => source === 'custom') ? 'custom' : setup.source,
+    origin: [...byColumn.values()].some(({ origin }) => origin === 'custom') ? 'custom' : setup.origin,
     agentHash,
     cells: columns.map((_, column) => {
       const entry = byColumn.get(column);

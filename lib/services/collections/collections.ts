@@ -59,7 +59,7 @@ export function describeCollection(caller: Caller, row: StoredCollection): Colle
     visibility: row.visibility,
     environments: row.members.map(({ environment }) => `${environment.namespace.name}/${environment.name}`),
     withheld: row._count.members - row.members.length,
-    editable: maintains(caller, row.namespaceId),
+    manageable: maintains(caller, row.namespaceId),
     createdAt: row.createdAt.toISOString(),
   };
 }

@@ -25,7 +25,7 @@ function tally(setup: BoardSetup, trials: Trial[]): SetupTrials {
 
 function byResult(a: SetupTrials, b: SetupTrials): number {
   const rate = ({ passed, scored }: SetupTrials): number => (scored > 0 ? passed / scored : -1);
-  const baseline = ({ source }: SetupTrials): number => Number(source === 'baseline');
+  const baseline = ({ origin }: SetupTrials): number => Number(origin === 'baseline');
   return baseline(a) - baseline(b) || rate(b) - rate(a) || b.scored - a.scored || a.model.localeCompare(b.model);
 }
 

@@ -85,9 +85,9 @@ export async function discardDraft(id: string, revision?: number): Promise<void>
   if ((await db().draft.deleteMany({ where: { id, revision } })).count > 0) await removeDraftBlobs(id);
 }
 
-export async function deleteDraft(caller: Caller, id: string): Promise<{ id: string }> {
+export async function deleteDraft(caller: Caller, id: string): Promise<{ deleted: string }> {
   await discardDraft((await openDraft(caller, id)).row.id);
-  return { id };
+  return { deleted: id };
 }
 
 /** Marks the files that splits name, checks the limits, and gives what a list shows. */

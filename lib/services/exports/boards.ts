@@ -10,7 +10,7 @@ import { allItems } from './pages';
 
 const SETUP_COLUMNS: Columns<Omit<BoardSetup, 'setupHash'>> = {
   model: ({ model }) => model,
-  origin: ({ source }) => source,
+  origin: ({ origin }) => origin,
   host: ({ host }) => host,
   uploader: ({ uploader }) => uploader,
   settings: ({ settings }) => (Object.keys(settings).length > 0 ? settings : null),

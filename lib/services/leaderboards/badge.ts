@@ -1,15 +1,15 @@
 // A badge is pasted into public pages and kept by their proxies, so it is always made as a stranger would see the board.
 import { makeBadge } from 'badge-maker';
-import type { Source } from '@/lib/core/api/leaderboards';
 import { ANONYMOUS } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { formatPercent } from '@/lib/core/format';
 import type { Ref } from '@/lib/core/names';
+import type { Origin } from '@/lib/core/setup';
 import { excerpt } from '@/lib/core/text';
 import { pickSplit, resolveVersion } from '../registry/resolve';
 import { rankBoard } from './ranking';
 
-const CAVEATS: Partial<Record<Source, string>> = {
+const CAVEATS: Partial<Record<Origin, string>> = {
   custom: ' (custom endpoint)',
   upload: ' (uploaded)',
   outside: ' (outside agent)',
@@ -35,10 +35,10 @@ export async function makeScoreBadge(
 
     // XML has no way to write control characters or noncharacters, and one would break the whole image.
     const model = excerpt(best.model, 48).replace(/[\p{Cc}\uFFFE\uFFFF]/gu, ' ');
-    const message = `${formatPercent(best.passRate)} ${model}${CAVEATS[best.source] ?? ''}${best.settings.image ? ' (image substituted)' : ''}`;
+    const message = `${formatPercent(best.passRate)} ${model}${CAVEATS[best.origin] ?? ''}${best.settings.image ? ' (image substituted)' : ''}`;
     return {
       found: true,
-      svg: makeBadge({ label, message, color: best.source === 'verified' ? 'blue' : 'slategray' }),
+      svg: makeBadge({ label, message, color: best.origin === 'verified' ? 'blue' : 'slategray' }),
     };
   } catch (error) {
     if (!(error instanceof HubError)) throw error;

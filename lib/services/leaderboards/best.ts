@@ -13,7 +13,7 @@ export interface BestScore {
   model: string;
   passRate: number;
   /** A custom endpoint can answer to any model's name, so the name is never shown without this. */
-  source: Origin;
+  origin: Origin;
   /** It was earned on a substituted image. */
   substituted?: true;
 }
@@ -60,7 +60,7 @@ async function readBest(versionIds: string[], verified: ReadonlySet<string>): Pr
     best.set(run.versionId, {
       model: run.model,
       passRate,
-      source: originOf(setupSchema.parse(run.setup), verified),
+      origin: originOf(setupSchema.parse(run.setup), verified),
       ...(run.substituted.length > 0 && { substituted: true }),
     });
   }

@@ -1,9 +1,9 @@
 // Models across environments. A name only gathers setups: each still stands on its own board, and nothing is averaged.
-import { sourceSchema, type BoardModel, type Source, type Standing } from '@/lib/core/api/leaderboards';
+import type { BoardModel, Standing } from '@/lib/core/api/leaderboards';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { formatRef } from '@/lib/core/names';
-import { originOf, setupSchema } from '@/lib/core/setup';
+import { originOf, originSchema, setupSchema, type Origin } from '@/lib/core/setup';
 import { storableText } from '@/lib/core/text';
 import { db, type Prisma } from '@/lib/infra/db';
 import { remembering } from '@/lib/infra/remember';
@@ -39,18 +39,18 @@ async function allModels(caller: Caller, verified: ReadonlySet<string>): Promise
   });
   const environmentOf = new Map(versions.map(({ id, environmentId }) => [id, environmentId]));
 
-  const found = new Map<string, { sources: Set<Source>; environments: Set<string>; runs: number; last: number }>();
+  const found = new Map<string, { origins: Set<Origin>; environments: Set<string>; runs: number; last: number }>();
   for (const { model, versionId, setup, _count, _max } of groups) {
-    const tally = found.get(model) ?? { sources: new Set(), environments: new Set(), runs: 0, last: 0 };
-    tally.sources.add(originOf(setupSchema.parse(setup), verified));
+    const tally = found.get(model) ?? { origins: new Set(), environments: new Set(), runs: 0, last: 0 };
+    tally.origins.add(originOf(setupSchema.parse(setup), verified));
     tally.environments.add(environmentOf.get(versionId) ?? versionId);
     tally.runs += _count;
     tally.last = Math.max(tally.last, _max.createdAt?.getTime() ?? 0);
     found.set(model, tally);
   }
-  const models = [...found].map(([model, { sources, environments, runs, last }]) => ({
+  const models = [...found].map(([model, { origins, environments, runs, last }]) => ({
     model,
-    sources: sourceSchema.options.filter((source) => sources.has(source)),
+    origins: originSchema.options.filter((origin) => origins.has(origin)),
     environments: environments.size,
     runs,
     lastRunAt: new Date(last).toISOString(),

@@ -41,7 +41,7 @@ export function describeSetup(
   return {
     setupHash,
     model,
-    source: originOf(setup, verified),
+    origin: originOf(setup, verified),
     host: agent.kind === 'model' ? hostOf(agent) : null,
     uploader: agent.kind === 'upload' ? agent.uploader : agent.kind === 'outside' ? agent.owner : null,
     settings: Object.fromEntries(Object.entries(values).map(([key, value]) => [SETTING_NAMES[key] ?? key, `${value}`])),
@@ -74,7 +74,7 @@ export function withDifferences<Row extends BoardSetup>(rows: Row[], others: Boa
       )
       .map((name) => (name in row.settings ? `${name} ${row.settings[name]}` : `default ${name}`));
     const looksTheSame = (other: BoardSetup): boolean =>
-      other.source === row.source &&
+      other.origin === row.origin &&
       other.host === row.host &&
       other.uploader === row.uploader &&
       names.every((name) => other.settings[name] === row.settings[name]);

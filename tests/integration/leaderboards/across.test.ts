@@ -43,8 +43,8 @@ beforeAll(async () => {
 describe('models', () => {
   test('the index holds no baseline and nothing private', async () => {
     expect((await listModelsOnBoards(ANONYMOUS, { limit: 10 })).models).toMatchObject([
-      { model: 'org/thorough', environments: 2, runs: 2, sources: ['custom'] },
-      { model: 'picky', environments: 2, runs: 3, sources: ['custom', 'upload'] },
+      { model: 'org/thorough', environments: 2, runs: 2, origins: ['custom'] },
+      { model: 'picky', environments: 2, runs: 3, origins: ['custom', 'upload'] },
     ]);
     expect((await listModelsOnBoards(ada, { limit: 10, q: 'ORG/' })).models).toMatchObject([{ environments: 3 }]);
   });
@@ -55,7 +55,7 @@ describe('models', () => {
       { ref: 'ada/easy@1.0.0', latest: true, entries: [{ passRate: 0.8, rank: 1, of: 2, tied: true }] },
       { ref: 'ada/hard@1.0.0', entries: [{ passRate: 0.2, rank: 1, of: 1, tied: false }] },
     ]);
-    expect((await standings('picky'))[1]).toMatchObject({ entries: [{ source: 'upload' }], unrankedRuns: 1 });
+    expect((await standings('picky'))[1]).toMatchObject({ entries: [{ origin: 'upload' }], unrankedRuns: 1 });
     await expect(standings('unreleased')).rejects.toMatchObject({ code: 'not_found' });
     await expect(standings('nul\0')).rejects.toMatchObject({ code: 'not_found' });
   });
@@ -75,20 +75,20 @@ describe('collections', () => {
       { model: 'org/thorough', mean: 0.5, missing: [], cells: [{ passRate: 0.2 }, { passRate: 0.8 }] },
       {
         model: 'picky',
-        source: 'custom',
+        origin: 'custom',
         mean: null,
         interval: null,
         missing: ['ada/hard'],
         cells: [null, { passRate: 1 }],
       },
-      { model: 'picky', source: 'upload', mean: null, missing: ['ada/easy'] },
+      { model: 'picky', origin: 'upload', mean: null, missing: ['ada/easy'] },
     ]);
   });
 
   test('a private environment is counted for strangers, but not named', async () => {
     const name = await create(ada, 'mixed', ['ada/easy', 'ada/secret']);
     const seen = await readCollectionBoard(bob, name);
-    expect(seen.collection).toMatchObject({ environments: ['ada/easy'], withheld: 1, editable: false });
+    expect(seen.collection).toMatchObject({ environments: ['ada/easy'], withheld: 1, manageable: false });
     expect(JSON.stringify(seen)).not.toContain('secret');
     expect((await readCollectionBoard(ada, name)).rows[0]).toMatchObject({ model: 'org/thorough', mean: 0.5 });
   });

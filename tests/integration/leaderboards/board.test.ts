@@ -43,7 +43,7 @@ describe('ranking', () => {
       [4, 'weak'],
     ]);
     expect(entries[0]).toMatchObject({ passRate: 0.875, rollouts: { total: 40, scored: 40, passed: 35 } });
-    expect(await best(ref)).toEqual({ model: 'strong', passRate: 0.875, source: 'custom' });
+    expect(await best(ref)).toEqual({ model: 'strong', passRate: 0.875, origin: 'custom' });
   });
 
   test("everyone's runs of a setup are pooled, and abandoned ones are counted beside them", async () => {
@@ -62,7 +62,7 @@ describe('ranking', () => {
       { passRate: 0.375, trials: { min: 4, max: 4 }, cancelledRuns: 1, incompleteRuns: 1 },
     ]);
     expect(entries[0]?.runs.map(({ id }) => id).sort()).toEqual([lucky, unlucky].sort());
-    expect(await best(ref)).toEqual({ model: 'm', passRate: 0.375, source: 'custom' });
+    expect(await best(ref)).toEqual({ model: 'm', passRate: 0.375, origin: 'custom' });
   });
 
   test('a changed result shows at once, in score and in rank', async () => {
@@ -159,15 +159,15 @@ describe('origins', () => {
     await boardRun(ada, ref, { agent: { kind: 'baseline', baseline: 'reference' } }, passing(20, 20));
     expect(await board(ref)).toMatchObject({
       entries: [
-        { model: 'own', rank: 1, source: 'custom' },
-        { model: 'trusted', rank: 2, source: 'verified' },
+        { model: 'own', rank: 1, origin: 'custom' },
+        { model: 'trusted', rank: 2, origin: 'verified' },
       ],
-      uploads: [{ model: 'claimed', rank: 1, source: 'upload', uploader: ada.name }],
-      baselines: [{ model: 'Reference answers', rank: null, source: 'baseline', frontier: false }],
+      uploads: [{ model: 'claimed', rank: 1, origin: 'upload', uploader: ada.name }],
+      baselines: [{ model: 'Reference answers', rank: null, origin: 'baseline', frontier: false }],
     });
-    expect(await best(ref)).toEqual({ model: 'own', passRate: 0.5, source: 'custom' });
+    expect(await best(ref)).toEqual({ model: 'own', passRate: 0.5, origin: 'custom' });
     await boardRun(ada, ref, hosted('own', { baseUrl: 'https://trusted.example/v1' }), passing(15, 20));
-    expect(await best(ref)).toEqual({ model: 'own', passRate: 0.75, source: 'verified' });
+    expect(await best(ref)).toEqual({ model: 'own', passRate: 0.75, origin: 'verified' });
   });
 
   test('an upload may have uneven trials, but one that misses tasks only has bounds', async () => {
@@ -233,7 +233,7 @@ describe('privacy', () => {
     expect(await board(ref)).toEqual(before);
     expect(await board(ref, await createUser({ admin: true }))).toEqual(before);
     expect(await board(ref, bob)).toEqual({ ...before, ownPrivateRuns: 2 });
-    expect(await best(ref)).toEqual({ model: 'm', passRate: 0.5, source: 'custom' });
+    expect(await best(ref)).toEqual({ model: 'm', passRate: 0.5, origin: 'custom' });
   });
 
   test("a private environment's board is its owner's alone, and counts their private runs", async () => {

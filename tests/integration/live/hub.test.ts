@@ -229,7 +229,7 @@ test("an outside agent plays each of a run's trials once, however it leaves them
   }
   await expect(resetLive(connection, { taskId: 't3' })).rejects.toMatchObject(refusal('invalid_state', /every trial/));
   expect((await readLeaderboard(user, parseRef(ref))).unranked).toMatchObject([
-    { source: 'outside', reasons: ['running'] },
+    { origin: 'outside', reasons: ['running'] },
   ]);
   await expect(setRunVisibility(user, id, 'private')).rejects.toMatchObject(refusal('invalid_state'));
   await expect((await player()).connect(ref, { runId: id })).rejects.toMatchObject(refusal('forbidden'));
@@ -251,7 +251,7 @@ test("an outside agent plays each of a run's trials once, however it leaves them
   expect(await getRollout(user, `${id}-0-2`)).toMatchObject({ grade: { scores: [{ extracted: '2' }] }, attempts: 1 });
   expect(await readLeaderboard(user, parseRef(ref))).toMatchObject({
     entries: [],
-    uploads: [{ model: 'scout', source: 'outside' }],
+    uploads: [{ model: 'scout', origin: 'outside' }],
   });
 
   const second = await connect(ref, { run: { agent: 'scout' } });

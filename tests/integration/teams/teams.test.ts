@@ -210,7 +210,7 @@ it("a team's private collection is for its members", async () => {
   await publish(sums());
   const input = { name: 'all', owner: name, description: '', environments: [`${name}/sums`] };
   await addCollection(await owner.now(), { ...input, visibility: 'private' });
-  expect(await readCollection(await (await add('reader')).now(), input)).toMatchObject({ editable: false });
+  expect(await readCollection(await (await add('reader')).now(), input)).toMatchObject({ manageable: false });
   await refused(readCollection(ANONYMOUS, input), 'not_found');
 });
 

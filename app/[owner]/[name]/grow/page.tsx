@@ -60,7 +60,7 @@ async function Start({ tab }: { tab: Tab }): Promise<ReactNode> {
   const obstacle = whyUngrowable(environment, split);
   const chosen = bands?.source?.setup?.setupHash;
   const sources = (bands?.setups ?? [])
-    .filter(({ source }) => source === 'verified' || source === 'custom')
+    .filter(({ origin }) => origin === 'verified' || origin === 'custom')
     .sort((a, b) => Number(b.setupHash === chosen) - Number(a.setupHash === chosen))
     .map(({ model, setupHash }) => ({ value: `setup ${setupHash}`, label: `${model} (${setupHash.slice(0, 8)})` }));
   if (bands?.source?.kind === 'run') sources.unshift({ value: `run ${query.run}`, label: `The run ${query.run}` });

@@ -116,9 +116,9 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
 const UPLOADS = 'These results were made elsewhere and uploaded, so they rank only among themselves.';
 
 function elsewhere({ uploads }: Leaderboard): { title: string; meaning: string } {
-  if (uploads.every(({ source }) => source === 'upload')) return { title: 'Uploaded results', meaning: UPLOADS };
+  if (uploads.every(({ origin }) => origin === 'upload')) return { title: 'Uploaded results', meaning: UPLOADS };
   return {
-    title: uploads.every(({ source }) => source === 'outside') ? 'Outside agents' : 'Outside agents and uploads',
+    title: uploads.every(({ origin }) => origin === 'outside') ? 'Outside agents' : 'Outside agents and uploads',
     meaning: 'This hub did not call these models, so they rank only among themselves.',
   };
 }

@@ -29,8 +29,8 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function CollectionPage({ params }: Props): Promise<ReactNode> {
   const { collection, columns, rows } = await orNotFound(readCollectionBoard(await currentCaller(), await params));
-  const hosted = rows.filter(({ source }) => !ranElsewhere(source));
-  const uploads = rows.filter(({ source }) => ranElsewhere(source));
+  const hosted = rows.filter(({ origin }) => !ranElsewhere(origin));
+  const uploads = rows.filter(({ origin }) => ranElsewhere(origin));
   return (
     <Page>
       <PageHeader
@@ -50,7 +50,7 @@ export default async function CollectionPage({ params }: Props): Promise<ReactNo
         actions={
           <>
             <ExportMenu of="collection" owner={collection.owner} name={collection.name} />
-            {collection.editable && <CollectionActions collection={collection} />}
+            {collection.manageable && <CollectionActions collection={collection} />}
           </>
         }
       />
