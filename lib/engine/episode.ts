@@ -8,6 +8,7 @@ import { agentsTask } from '@/lib/core/parts/seats';
 import { taskSettings } from '@/lib/core/parts/task-settings';
 import type { AssistantMessage, Message, StopReason, TranscriptEvent } from '@/lib/core/transcript';
 import type { ArtifactStore } from './artifacts';
+import { awakeMs } from './clock';
 import type { Action } from './drivers/playable';
 import { spokenText } from './drivers/text-protocol';
 import { openParts } from './harness';
@@ -159,9 +160,9 @@ export class Episode {
     for (const part of this.parts) await part.beforeTurn?.(turn);
     for (const call of calls) {
       if (this.msLeft <= 0) break;
-      const started = performance.now();
+      const started = awakeMs();
       const { images, screenshot: page, ...answered } = await dispatch(this.parts, call, this.callSeconds);
-      const took = performance.now() - started;
+      const took = awakeMs() - started;
       const { lost, stop, reward, ...result } = redacted(answered, this.options.secrets);
       const { words, screenshot } = await keepShown(this.options.artifacts, result.content, {
         images,

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { costOf, ModelError, type ModelClient, type ModelReply, type ModelRequest, type Price } from '@/lib/core/model';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
 import { imagesOf, type ModelRole, type Usage } from '@/lib/core/transcript';
+import { afterAwake, awakeMs } from './clock';
 import type { Journal } from './journal';
 
 const TRIES = 6;
@@ -66,11 +67,11 @@ function withDeadline(signal: AbortSignal, ms: number): { signal: AbortSignal; r
   const call = new AbortController();
   const passOn = (): void => call.abort(signal.reason);
   signal.addEventListener('abort', passOn);
-  const timer = setTimeout(() => call.abort(), ms);
+  const callOff = afterAwake(ms, () => call.abort());
   return {
     signal: call.signal,
     release() {
-      clearTimeout(timer);
+      callOff();
       signal.removeEventListener('abort', passOn);
     },
   };
@@ -83,12 +84,12 @@ async function callOnce(options: MeterOptions, request: ModelRequest, msLeft: nu
   signal.throwIfAborted();
 
   const call = withDeadline(signal, msLeft);
-  const started = performance.now();
+  const started = awakeMs();
   try {
     const reply = await client.complete(request, call.signal);
     bill(options, reply.usage);
     if (reply.usage) used?.(reply.usage);
-    return { kind: 'reply', ...reply, ms: performance.now() - started };
+    return { kind: 'reply', ...reply, ms: awakeMs() - started };
   } catch (error) {
     const failure = error instanceof ModelError && !call.signal.aborted ? error.failure : null;
     if (error instanceof ModelError && error.usage) bill(options, error.usage);

@@ -9,6 +9,7 @@ import { RolloutError, RunPause, type Grade } from '@/lib/core/outcome';
 import type { SandboxDriver } from '@/lib/core/sandbox';
 import { artifactsOf, imagesOf, picturesOf, type AssistantMessage, type Message } from '@/lib/core/transcript';
 import { memoryArtifacts, type ArtifactStore } from '@/lib/engine/artifacts';
+import { afterAwake, awakeMs } from '@/lib/engine/clock';
 import { Episode } from '@/lib/engine/episode';
 import { grade, gradesSlowly } from '@/lib/engine/grade';
 import { memoryJournal, type MemoryJournal } from '@/lib/engine/journal';
@@ -56,7 +57,7 @@ export class LiveEpisode {
   private over: unknown = null;
   private released: Promise<void> | undefined;
   private seen = { messages: 0, events: 0, at: 0 };
-  private idle: NodeJS.Timeout | undefined;
+  private stopWatching: (() => void) | undefined;
   private readonly answers: { digest: string; observation: Promise<Observation> }[] = [];
   private readonly inTurn = pLimit(1);
   private readonly controller = new AbortController();
@@ -130,7 +131,7 @@ export class LiveEpisode {
       throw this.over ?? new HubError('invalid_state', `${fault} The next step is ${next}.`);
     }
     if (this.over) throw this.over;
-    const arrived = performance.now();
+    const arrived = awakeMs();
     const observation = this.work(async () => {
       const episode = this.opened();
       const ms = Math.max(0, arrived - this.seen.at);
@@ -209,7 +210,7 @@ export class LiveEpisode {
   private work<Result>(task: () => Promise<Result>): Promise<Result> {
     return this.inTurn(async () => {
       if (this.over) throw this.over;
-      clearTimeout(this.idle);
+      this.stopWatching?.();
       try {
         return await withRedactedErrors(task(), this.venue.secrets);
       } catch (error) {
@@ -218,7 +219,7 @@ export class LiveEpisode {
         await this.release(aborted || (error instanceof HubError && error.code === 'hub_full') ? null : { error });
         throw this.over;
       } finally {
-        this.seen.at = performance.now();
+        this.seen.at = awakeMs();
         if (!this.over) this.watch();
       }
     });
@@ -227,7 +228,7 @@ export class LiveEpisode {
   private watch(): void {
     const { idleSeconds } = this.venue;
     const why = `The episode was closed after ${plural(idleSeconds, 'second')} without a step.`;
-    this.idle = setTimeout(() => void this.leave(why), idleSeconds * 1000).unref();
+    this.stopWatching = afterAwake(idleSeconds * 1000, () => void this.leave(why), { ref: false });
   }
 
   private async advance(episode: Episode, own?: Message): Promise<Observation> {
@@ -261,7 +262,7 @@ export class LiveEpisode {
   }
 
   private release(outcome: Parameters<Booking['settle']>[0]): Promise<void> {
-    clearTimeout(this.idle);
+    this.stopWatching?.();
     this.booking?.signal.removeEventListener('abort', this.takenBack);
     this.released ??= Promise.resolve(this.episode?.close())
       .finally(() => this.booking?.settle(outcome))

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { RolloutError } from '@/lib/core/outcome';
 import type { Command, CommandResult, Output, ProcessExit, Sandbox, SandboxProcess } from '@/lib/core/sandbox';
+import { afterAwake } from '@/lib/engine/clock';
 import { Channel } from './channel';
 import type { Box, Connection } from './driver';
 import { KILLED, programOf } from './program';
@@ -51,10 +52,10 @@ export class SupervisedSandbox implements Sandbox {
   /** Rejects with what bubblewrap or the engine had to say. */
   async ready(variables: Readonly<Record<string, string>> = {}): Promise<void> {
     this.variables = assignments(variables);
-    const timer = setTimeout(() => this.box.kill(), START_MS);
+    const callOff = afterAwake(START_MS, () => this.box.kill());
     // It is asked, since an engine may drop what a container says before the client has attached.
     const answered = await this.ping();
-    clearTimeout(timer);
+    callOff();
     const said = this.output.take().head.trim();
     if (!answered) throw new Error((await this.box.ended)?.message || said || 'it ended without a message.');
     if (this.variables.length > 0) this.send('set', this.variables);
@@ -138,9 +139,9 @@ export class SupervisedSandbox implements Sandbox {
     const program = programOf(connection, (code) => this.judgeExit(code, before));
 
     // Only code inside that keeps stopping every process can hold a start up for so long.
-    const timer = setTimeout(() => this.giveUp(), START_MS);
+    const callOff = afterAwake(START_MS, () => this.giveUp());
     if ((await Promise.race([connection.started, this.ended])) === null) connection.kill();
-    clearTimeout(timer);
+    callOff();
     return program;
   }
 
@@ -188,10 +189,10 @@ export class SupervisedSandbox implements Sandbox {
     const ask = (): void => {
       if (++asks > ASKS) this.giveUp();
       else this.box.interrupt();
-      timer = setTimeout(ask, this.box.interruptMs);
+      callOff = afterAwake(this.box.interruptMs, ask);
     };
-    let timer = setTimeout(ask, ms);
-    return () => clearTimeout(timer);
+    let callOff = afterAwake(ms, ask);
+    return () => callOff();
   }
 }
 

@@ -7,6 +7,7 @@ import { RolloutError } from '@/lib/core/outcome';
 import { PACKAGE_PYTHON } from '@/lib/core/package-image';
 import { SANDBOX_PATHS, type SandboxDriver, type SandboxProcess } from '@/lib/core/sandbox';
 import { excerpt } from '@/lib/core/text';
+import { afterAwake } from '../clock';
 import { closeLaunchers } from '../harness/openenv/launchers';
 import { lineFor, linesOf } from '../harness/tools/guest';
 import { lineSchema, type RolloutLine } from './protocol';
@@ -85,20 +86,20 @@ class Host {
     let started = false;
     return {
       next: async (seconds) => {
-        let timer: NodeJS.Timeout | undefined;
+        let callOff: (() => void) | undefined;
         try {
           for (;;) {
             signal.throwIfAborted();
             const line = inbox.lines.shift() ?? this.ended;
             if (line instanceof Error) throw line;
             if (line) return line;
-            if (this.ready) timer ??= this.deadline(seconds);
+            if (this.ready) callOff ??= this.deadline(seconds);
             if (this.ready && !started) this.send({ type: 'start', rollout, task });
             started = this.ready;
             await new Promise<void>((resolve) => (inbox.wake = resolve));
           }
         } finally {
-          clearTimeout(timer);
+          callOff?.();
         }
       },
       reply: (call, reply) => this.send({ type: 'reply', call, reply }),
@@ -113,9 +114,10 @@ class Host {
     };
   }
 
-  private deadline(seconds: number): NodeJS.Timeout {
+  /** Gives the function that calls it off. */
+  private deadline(seconds: number): () => void {
     const why = `It gave no answer in ${seconds} seconds.`;
-    return setTimeout(() => this.end({ type: 'died', why, cap: 'time_cap' }), seconds * 1000);
+    return afterAwake(seconds * 1000, () => this.end({ type: 'died', why, cap: 'time_cap' }));
   }
 
   private send(order: object): void {
@@ -128,9 +130,9 @@ class Host {
     const sandbox = await sandboxes.open({ pool: 'tools', caps: CAPS, image, variables: secrets }, this.over.signal);
     const runner = `${SANDBOX_PATHS.runners}/${image.python.runner}`;
     const program = (this.program = await sandbox.spawn([PACKAGE_PYTHON, runner, 'serve']));
-    const starting = this.deadline(START_SECONDS);
-    this.over.signal.addEventListener('abort', () => clearTimeout(starting));
-    const reading = this.read(program, definition, () => clearTimeout(starting));
+    const started = this.deadline(START_SECONDS);
+    this.over.signal.addEventListener('abort', started);
+    const reading = this.read(program, definition, started);
     // Its forks may hold the output open, so the exit is what counts.
     const { code, cap } = await Promise.race([program.exit, reading.then(() => program.exit)]);
     const said = excerpt(program.stderr().trim().split('\n').at(-1) ?? '', 500);

@@ -2,6 +2,7 @@
 import { Duplex } from 'node:stream';
 import { RolloutError } from '@/lib/core/outcome';
 import { SANDBOX_PATHS, type Sandbox, type SandboxProcess } from '@/lib/core/sandbox';
+import { afterAwake } from '@/lib/engine/clock';
 import { createProxy, type ProxyOptions } from './proxy';
 
 const PORT = 61_080;
@@ -100,9 +101,9 @@ async function carry(relay: SandboxProcess, frames: ReturnType<typeof framesOf>,
 export async function startRelay(sandbox: Sandbox, options: ProxyOptions): Promise<void> {
   const relay = await sandbox.spawn(['perl', `${SANDBOX_PATHS.runners}/relay.pl`, String(PORT)]);
   const frames = framesOf(relay.stdout);
-  const timer = setTimeout(() => void relay.kill(), START_MS);
+  const callOff = afterAwake(START_MS, () => void relay.kill());
   const { done } = await frames.next();
-  clearTimeout(timer);
+  callOff();
   if (!done) return void carry(relay, frames, options);
   await relay.kill();
   await relay.exit;

@@ -5,6 +5,7 @@ import { jsonSchema, stringifyJson, tryExactJson } from '@/lib/core/json';
 import { RolloutError } from '@/lib/core/outcome';
 import { SANDBOX_PATHS, type ProcessExit, type Sandbox, type SandboxProcess } from '@/lib/core/sandbox';
 import { storableText } from '@/lib/core/text';
+import { afterAwake } from '../../clock';
 
 export type Failure =
   /** The program lives on. `trace` is for the author. */
@@ -56,11 +57,11 @@ export async function inTime<Value>(
   seconds: number,
   work: Promise<Reply<Value>>,
 ): Promise<Reply<Value>> {
-  let timer: NodeJS.Timeout | undefined;
+  let callOff: (() => void) | undefined;
   const late = new Promise<Failure>((resolve) => {
-    timer = setTimeout(resolve, seconds * 1000, { type: 'timeout', seconds });
+    callOff = afterAwake(seconds * 1000, () => resolve({ type: 'timeout', seconds }));
   });
-  const reply = await Promise.race([work, late]).finally(() => clearTimeout(timer));
+  const reply = await Promise.race([work, late]).finally(callOff);
   if (reply.type === 'timeout') await program.kill();
   return reply;
 }

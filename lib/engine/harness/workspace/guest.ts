@@ -1,6 +1,7 @@
 // Runs one step of a guest script with bytes in and out, within a time and a size.
 import { SANDBOX_PATHS, type Sandbox } from '@/lib/core/sandbox';
 import { excerpt } from '@/lib/core/text';
+import { afterAwake } from '../../clock';
 
 export const MB = 2 ** 20;
 /** For one step of carrying files, whatever the task's own limits. */
@@ -43,16 +44,16 @@ export async function runStep(
     throw new StepFailure('failed', excerpt(said || `It ended with exit code ${code}.`, 2000));
   };
 
-  let timer: NodeJS.Timeout | undefined;
+  let callOff: (() => void) | undefined;
   // A process that holds the output open would outlast a kill, so the time limit does not wait for the output's end.
   const late = new Promise<never>((_resolve, reject) => {
     const failure = (): StepFailure => new StepFailure('timeout', `It took over ${Number(seconds.toFixed(1))} s.`);
-    timer = setTimeout(() => reject(failure()), seconds * 1000);
+    callOff = afterAwake(seconds * 1000, () => reject(failure()));
   });
   try {
     return await Promise.race([finished(), late]);
   } finally {
-    clearTimeout(timer);
+    callOff?.();
     await program.kill();
   }
 }
