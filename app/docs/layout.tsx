@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
 import { SideNav } from '@/components/ui/nav';
 import { Page } from '@/components/ui/page';
-import { listDocs } from '@/lib/services/docs';
+import { tableOfContents } from '@/lib/services/docs';
 
 export default async function DocsLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const items = [
     { href: '/docs', label: 'Overview' },
-    ...(await listDocs()).map(({ slug, title }) => ({ href: `/docs/${slug}`, label: title })),
-    { href: '/docs/api-reference', label: 'API reference' },
+    ...(await tableOfContents()).map(({ slug, title, section }) => ({ href: `/docs/${slug}`, label: title, section })),
   ];
   return (
     <Page className="grid items-start gap-x-10 gap-y-6 space-y-0 md:grid-cols-[14rem_minmax(0,1fr)]">

@@ -1,7 +1,7 @@
 'use client';
 
 import { usePathname } from 'next/navigation';
-import { useEffect, useRef, type ReactNode, type RefObject } from 'react';
+import { Fragment, useEffect, useRef, type ReactNode, type RefObject } from 'react';
 import { formatCount } from '@/lib/core/format';
 import { cn } from './cn';
 import { Link } from './link';
@@ -11,6 +11,8 @@ export interface NavItem {
   label: string;
   icon?: ReactNode;
   count?: number;
+  /** In a column, the heading over this item and those after it that have the same. */
+  section?: string;
   /** By default the current item is the one whose path is the longest start of the page's. */
   current?: boolean;
 }
@@ -30,12 +32,19 @@ function useCurrentItem(items: NavItem[]): NavItem | undefined {
     .sort((a, b) => pathOf(b).length - pathOf(a).length)[0];
 }
 
-/** On a phone the row of links scrolls sideways, and the current one must not start out of sight. */
+/** A row of links scrolls sideways, and a long column down. The current link must not start out of sight. */
 function useRevealCurrent(href: string | undefined): RefObject<HTMLElement | null> {
   const nav = useRef<HTMLElement>(null);
   useEffect(() => {
-    const link = nav.current?.querySelector<HTMLElement>('[aria-current]');
-    if (link) nav.current?.scrollTo({ left: link.offsetLeft - (nav.current.clientWidth - link.offsetWidth) / 2 });
+    const list = nav.current;
+    const link = list?.querySelector<HTMLElement>('[aria-current]');
+    if (!list || !link) return;
+    const below = link.offsetTop - list.scrollTop;
+    const inSight = below >= 0 && below + link.offsetHeight <= list.clientHeight;
+    list.scrollTo({
+      left: link.offsetLeft - (list.clientWidth - link.offsetWidth) / 2,
+      top: inSight ? list.scrollTop : link.offsetTop - list.clientHeight / 2,
+    });
   }, [href]);
   return nav;
 }
@@ -73,17 +82,21 @@ export function SideNav({ label, items, className }: NavProps): ReactNode {
   const nav = useRevealCurrent(current?.href);
   return (
     <nav ref={nav} aria-label={label} className={cn('relative flex gap-0.5 overflow-x-auto md:flex-col', className)}>
-      {items.map((item) => (
-        <Link
-          key={item.href}
-          href={item.href}
-          aria-current={item === current ? 'page' : undefined}
-          className="text-muted hover:bg-subtle hover:text-fg aria-[current]:bg-hover aria-[current]:text-fg flex shrink-0 items-center gap-2 rounded-md px-2.5 py-1.5 -outline-offset-2 aria-[current]:font-medium"
-        >
-          {item.icon}
-          {item.label}
-          {item.count !== undefined && <span className="ml-auto text-xs">{formatCount(item.count)}</span>}
-        </Link>
+      {items.map((item, index) => (
+        <Fragment key={item.href}>
+          {item.section !== items[index - 1]?.section && item.section && (
+            <p className="mt-3 px-2.5 py-1 text-xs font-semibold max-md:hidden">{item.section}</p>
+          )}
+          <Link
+            href={item.href}
+            aria-current={item === current ? 'page' : undefined}
+            className="text-muted hover:bg-subtle hover:text-fg aria-[current]:bg-hover aria-[current]:text-fg flex shrink-0 items-center gap-2 rounded-md px-2.5 py-1.5 -outline-offset-2 aria-[current]:font-medium"
+          >
+            {item.icon}
+            {item.label}
+            {item.count !== undefined && <span className="ml-auto text-xs">{formatCount(item.count)}</span>}
+          </Link>
+        </Fragment>
       ))}
     </nav>
   );

@@ -8,6 +8,8 @@ export interface Doc {
   /** Its path under docs/, without ".md". */
   slug: string;
   title: string;
+  /** The README's heading over its row. */
+  section: string;
   /** What the README's table says of it, or else its headings. */
   summary: string;
   markdown: string;
@@ -36,22 +38,48 @@ function headings(markdown: string): string {
   return [...markdown.matchAll(/^## (.+)/gm)].map(([, heading = '']) => plainText(heading)).join(' · ');
 }
 
-/** In the order of the README's table of pages; those that it leaves out follow by name. */
-export async function listDocs(): Promise<Doc[]> {
+const UNLISTED = 'Other pages';
+
+/** The rows of the README's tables of pages, by slug. */
+function contentsOf(readme: string): Map<string, Pick<Doc, 'section' | 'summary'>> {
+  return new Map(
+    readme.split(/^#+ /m).flatMap((part) => {
+      const section = plainText(part.split('\n', 1)[0] ?? '');
+      const rows = [...part.matchAll(/^\|[^|\n]*\]\(docs\/([^)#]+)\.md\)[^|\n]*\|([^|\n]+)\|/gm)];
+      return rows.map(([, slug = '', summary = '']) => [slug, { section, summary: plainText(summary) }] as const);
+    }),
+  );
+}
+
+/** In the order of the README's tables of pages; those that it leaves out follow by name. */
+async function listDocs(): Promise<Doc[]> {
   const [names, readme] = await Promise.all([
     readdir(inRoot('docs'), { recursive: true }).catch(ifMissing([])),
     readFile(inRoot('README.md'), 'utf8').catch(ifMissing('')),
   ]);
-  const rows = [...readme.matchAll(/^\|[^|\n]*\]\(docs\/([^)#]+)\.md\)[^|\n]*\|([^|\n]+)\|/gm)];
-  const summaries = new Map(rows.map(([, slug = '', summary = '']) => [slug, plainText(summary)]));
+  const contents = contentsOf(readme);
   const found = names.filter((name) => name.endsWith('.md')).map((name) => name.slice(0, -'.md'.length));
-  const slugs = new Set([...summaries.keys(), ...found.sort()].filter((slug) => found.includes(slug)));
+  const slugs = new Set([...contents.keys(), ...found.sort()].filter((slug) => found.includes(slug)));
   return Promise.all(
     [...slugs].map(async (slug) => {
       const markdown = await readFile(inRoot('docs', `${slug}.md`), 'utf8');
       const title = plainText(/^# (.+)/m.exec(markdown)?.[1] ?? slug);
-      return { slug, title, summary: summaries.get(slug) ?? headings(markdown), markdown };
+      return { slug, title, markdown, ...(contents.get(slug) ?? { section: UNLISTED, summary: headings(markdown) }) };
     }),
+  );
+}
+
+type DocEntry = Omit<Doc, 'markdown'>;
+
+/** The pages, and after the one on the API its reference, which is made from the OpenAPI document. */
+export async function tableOfContents(): Promise<DocEntry[]> {
+  const reference = {
+    slug: 'api-reference',
+    title: 'API reference',
+    summary: 'Every REST operation of this hub, with its parameters and its reply',
+  };
+  return (await listDocs()).flatMap(({ markdown: _, ...entry }) =>
+    entry.slug === 'api' ? [entry, { ...reference, section: entry.section }] : [entry],
   );
 }
 

@@ -3,29 +3,38 @@ import { blocksOf, callsOf } from '../support/manual';
 import { startModelServer } from '../support/model-server';
 import { expect, test } from './fixtures';
 
-test("the README's commands take a new user from signing in to a band of tasks", async ({ user }) => {
-  // Right on every other try of one task, and never on the rest.
-  let tries = 0;
-  const model = await startModelServer(({ prompt }) => (prompt.includes('eggs') && tries++ % 2 ? 'A: 84' : 'A: 0'));
-  const readme = blocksOf('sh').filter(({ page }) => page === 'README.md');
-  const options = { cwd: scratchFolder(), stdin: user.token, env: { ENVHUB_TOKEN: undefined, OPENAI_API_KEY: 'key' } };
-  let printed = '';
-  const filled = (arg: string) => {
-    if (arg.startsWith('http')) return model.url;
-    return arg === 'RUN' ? /\/runs\/(\w+)/.exec(printed)![1] : arg.replace('YOU', user.name);
-  };
-  try {
-    for (const args of readme.flatMap(({ text }) => callsOf('envhub', text))) {
-      // A person would paste the token at a prompt.
-      const result = await user.cli([...args.map(filled), ...(args[0] === 'login' ? ['--token-stdin'] : [])], options);
-      expect(result, args.join(' ')).toMatchObject({ code: 0 });
-      printed = result.stdout;
+for (const source of ['README.md', 'docs/start.md']) {
+  test(`the commands of ${source} take a new user from signing in to a band of tasks`, async ({ user }) => {
+    // Right on every other try of one task, and never on the rest.
+    let tries = 0;
+    const model = await startModelServer(({ prompt }) => (prompt.includes('eggs') && tries++ % 2 ? 'A: 84' : 'A: 0'));
+    const scripts = blocksOf('sh').filter(({ page }) => page === source);
+    const options = {
+      cwd: scratchFolder(),
+      stdin: user.token,
+      env: { ENVHUB_TOKEN: undefined, OPENAI_API_KEY: 'key' },
+    };
+    const printed: string[] = [];
+    const filled = (arg: string) => {
+      if (arg.startsWith('http')) return model.url;
+      return arg === 'RUN' ? /\/runs\/(\w+)/.exec(printed.join(''))![1] : arg.replace('YOU', user.name);
+    };
+    try {
+      for (const args of scripts.flatMap(({ text }) => callsOf('envhub', text))) {
+        // A person would paste the token at a prompt.
+        const result = await user.cli(
+          [...args.map(filled), ...(args[0] === 'login' ? ['--token-stdin'] : [])],
+          options,
+        );
+        expect(result, args.join(' ')).toMatchObject({ code: 0 });
+        printed.push(result.stdout);
+      }
+    } finally {
+      await model.stop();
     }
-  } finally {
-    await model.stop();
-  }
-  expect(JSON.parse(printed).tasks).toMatchObject([{ id: 'eggs' }]);
-});
+    expect(['eggs', 'train', 'change'].filter((id) => printed.at(-1)!.includes(id))).toEqual(['eggs']);
+  });
+}
 
 test('the CLI says what to do when it has no token, or a wrong flag', async ({ admin }) => {
   const push = (env) => admin.cli(['push', writeEnvironment(sums()), '--json'], { env });

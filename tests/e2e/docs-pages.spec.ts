@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expectAccessible, expectFitsPhone, visit } from './checks';
 import { expect, test } from './fixtures';
 
@@ -12,6 +12,8 @@ test('every page of the manual opens, fits a phone, and links only to pages and 
   await expectAccessible(page);
   const slugs = readdirSync('docs').flatMap((name) => /^(.+)\.md$/.exec(name)?.[1] ?? []);
   await expect(page.getByRole('navigation', { name: 'Docs' }).getByRole('link')).toHaveCount(slugs.length + 2);
+  const sections = [...readFileSync('README.md', 'utf8').matchAll(/^### (.+)/gm)].map(([, title]) => title);
+  await expect(page.getByRole('main').getByRole('heading', { level: 2 })).toHaveText(sections);
 
   const targets = new Set(['/docs', '/docs/api-reference']);
   const links: { from: string; to: string }[] = [];
@@ -26,6 +28,7 @@ test('every page of the manual opens, fits a phone, and links only to pages and 
       .evaluateAll((elements) => elements.map((element) => element.getAttribute('href') ?? ''));
     links.push(...hrefs.map((href) => ({ from, to: href.startsWith('#') ? from + href : href })));
   }
+  await expect(page.getByRole('navigation', { name: 'Docs' }).locator('[aria-current]')).toBeInViewport();
   expect(links).not.toEqual([]);
   expect(links.filter(({ to }) => !targets.has(to))).toEqual([]);
   await expectAccessible(page);

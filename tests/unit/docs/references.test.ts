@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { errorReplySchema } from '@/lib/core/errors';
+import { manifestSchema } from '@/lib/core/manifest';
 import { scripts } from '@/package.json';
 import { blocksOf, callsOf, faultsOf, INLINE_CODE, inProse, PAGES, ROOT } from '../../support/manual';
 
@@ -34,12 +36,22 @@ test('every link leads to a file, and to a heading of it', () => {
   expect(faults).toEqual([]);
 });
 
-test("every page has a row in the README's table", () => {
+test("every page has a row in the README's tables, under its own title", () => {
   const [readme, ...pages] = PAGES;
-  const rows = readme.text.split('\n').filter((line) => line.startsWith('| ['));
-  expect(pages.filter(({ path }) => !rows.some((row) => row.includes(`](${path})`))).map(({ path }) => path)).toEqual(
-    [],
-  );
+  const rows = [...readme.text.matchAll(/^\| (\[.+?\]\(docs\/.+?\))/gm)].map(([, link]) => link);
+  expect(rows.sort()).toEqual(pages.map(({ path, text }) => `[${/^# (.+)/.exec(text)![1]}](${path})`).sort());
+});
+
+test('every starter, part and scorer is listed', () => {
+  const unlisted = (page: string, names: string[]) => names.filter((name) => !read(page).includes(`\`${name}\``));
+  const { properties } = z.toJSONSchema(manifestSchema, { io: 'input', unrepresentable: 'any' });
+  const typesIn = (section: unknown) =>
+    [...JSON.stringify(section).matchAll(/"type":\{[^{}]*"const":"(\w+)"/g)].map(([, name]) => name);
+  const [parts, scorers] = [typesIn(properties!.harness), typesIn(properties!.scoring)];
+  expect([parts, scorers]).toEqual([expect.arrayContaining(['world']), expect.arrayContaining(['judge'])]);
+  expect(unlisted('docs/environments.md', parts)).toEqual([]);
+  expect(unlisted('docs/scoring.md', scorers)).toEqual([]);
+  expect(unlisted('docs/concepts.md', readdirSync(join(ROOT, 'environments')))).toEqual([]);
 });
 
 test('every file of the project that the manual names exists', () => {
