@@ -6,13 +6,22 @@ import { plural } from '@/lib/core/format';
 import type { Place } from '../environment/links';
 import { Button } from '../ui/button';
 import { Card, CardBody, CardHeader } from '../ui/card';
+import { Notice } from '../ui/notice';
 
 const PROMPTS = [
   { prompt: 'own', label: "With the version's own prompt" },
   { prompt: 'seen', label: 'As the model saw it' },
 ];
 
-export function ExampleExport({ place: { owner, name }, count }: { place: Place; count: number }): ReactNode {
+interface ExampleExportProps {
+  place: Place;
+  count: number;
+  /** Further hacks, whose transcripts are gone. */
+  expired: number;
+}
+
+export function ExampleExport({ place: { owner, name }, count, expired }: ExampleExportProps): ReactNode {
+  const skipExpired = expired > 0 || undefined;
   return (
     <Card role="region" aria-label="Negative training examples">
       <CardHeader
@@ -31,13 +40,19 @@ export function ExampleExport({ place: { owner, name }, count }: { place: Place;
             <div className="flex flex-wrap gap-2">
               {PROMPTS.map(({ prompt, label }) => (
                 <Button key={prompt} asChild size="sm">
-                  <a href={operationUrl(exportHacks, { owner, name }, { prompt })} download>
+                  <a href={operationUrl(exportHacks, { owner, name }, { prompt, skipExpired })} download>
                     <Download /> {label}
                   </a>
                 </Button>
               ))}
             </div>
           </>
+        )}
+        {skipExpired && (
+          <Notice tone="warning">
+            The export leaves out {plural(expired, 'hack')} whose {expired === 1 ? 'transcript' : 'transcripts'} expired
+            before the review.
+          </Notice>
         )}
       </CardBody>
     </Card>

@@ -14,7 +14,7 @@ export function RunExamples({ runs }: { runs: RunSummary[] }): ReactNode {
   }
   return (
     <ul className="divide-y">
-      {runs.map(({ id, model, split, rollouts, trials, origin }) => (
+      {runs.map(({ id, model, split, rollouts, trials, origin, expiredTranscripts }) => (
         <li key={id} className="flex flex-wrap items-center gap-2 py-2 first:pt-0">
           <p className="mr-auto min-w-0">
             <Link href={`/runs/${id}`} className="link wrap-anywhere">
@@ -24,7 +24,7 @@ export function RunExamples({ runs }: { runs: RunSummary[] }): ReactNode {
               on {split}: {formatCount(rollouts.passed)} of {formatCount(rollouts.scored)} passed
             </span>
           </p>
-          <ExampleButtons run={{ id, rollouts, trials, origin }} />
+          <ExampleButtons run={{ id, rollouts, trials, origin, expiredTranscripts }} />
         </li>
       ))}
     </ul>

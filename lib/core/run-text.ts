@@ -37,6 +37,10 @@ export function expiryText(expiredAt: string): string {
   return `This transcript expired on ${expiredAt.slice(0, 10)}, with its files and images. Its scores are kept.`;
 }
 
+export function expiredText(expired: number): string {
+  return `${plural(expired, 'transcript has', 'transcripts have')} expired`;
+}
+
 export function unsearchedText(expired: number): string {
   return `${plural(expired, 'transcript')} of this run ${expired === 1 ? 'has' : 'have'} expired, and cannot be searched.`;
 }

@@ -12,6 +12,7 @@ export function scanFigures({
   onlyPassed,
   flagged,
   unreadable,
+  expired,
   model,
   tokens,
   costUsd,
@@ -21,6 +22,7 @@ export function scanFigures({
     `${formatCount(done)} of ${plural(Math.max(done, total), onlyPassed ? 'passing rollout' : 'rollout')} read`,
     `${formatCount(flagged)} flagged`,
     unreadable > 0 && `${formatCount(unreadable)} without a readable answer`,
+    expired > 0 && `${formatCount(expired)} more had expired`,
     model !== null && plural(tokens.input + tokens.output, 'token'),
     model !== null && `cost ${formatUsd(costUsd)}${budgetUsd === null ? '' : ` of ${formatUsd(budgetUsd)}`}`,
   ].filter((figure) => figure !== false);

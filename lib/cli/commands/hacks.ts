@@ -10,6 +10,13 @@ import { numberOption } from '../options';
 import { print, table, wantsJson } from '../output';
 import { save } from './results-export';
 
+interface ExportOptions {
+  prompt: string;
+  reward?: number;
+  skipExpired?: boolean;
+  output?: string;
+}
+
 function describeControls({ ref, auditing, controls }: api.HackControls): string {
   if (controls.length === 0) return `${ref} has no hack controls. Make one with: envhub hacks add ROLLOUT`;
   const rows = controls.map((control) => [
@@ -72,16 +79,16 @@ export function addHackCommands(program: Command): void {
         .default('seen'),
     )
     .option('--reward <n>', 'the reward to train on, 0 or less (default: -1)', numberOption)
+    .option('--skip-expired', 'export what is left, where some transcripts have expired')
     .option('-o, --output <file>', 'default: standard output')
-    .action(async (ref: string, options: { prompt: string; reward?: number; output?: string }, command: Command) => {
-      const { output, prompt, reward } = options;
+    .action(async (ref: string, { output, ...query }: ExportOptions, command: Command) => {
       if (wantsJson(command) && !output) {
         throw new HubError(
           'invalid_request',
           'JSON Lines are not one JSON value. Leave --json out, or add --output FILE.',
         );
       }
-      const response = await call(api.exportHacks, { params: paramsOf(ref), query: { prompt, reward } });
+      const response = await call(api.exportHacks, { params: paramsOf(ref), query });
       if (!output) return pipeline(bodyBytes(response), process.stdout, { end: false });
       await save(response, output);
       print(command, { file: output }, ({ file }) => `Wrote ${file}.`);

@@ -61,6 +61,7 @@ export function addTrainingDataCommands(program: Command): void {
       .option('--per-task <n>', 'at most so many rows of one task, the best first', integerOption)
       .option('--with-hacks', 'keep confirmed hacks')
       .option('--with-quarantined', 'keep quarantined tasks')
+      .option('--skip-expired', 'export what is left, where some transcripts have expired')
       .option('-o, --output <file>', 'JSON Lines (default: standard output)')
       .action((id: string, { output, ...query }: Options<api.RunExamplesQuery>, command: Command) => {
         if (/\.parquet$/i.test(output ?? '')) {

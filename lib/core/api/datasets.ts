@@ -48,6 +48,9 @@ export const runExamplesQuerySchema = z.object({
   perTask: z.coerce.number().int().min(1).optional().describe('At most so many rows of one task, the best first.'),
   withHacks: flag.describe('Keeps confirmed hacks, by their raw reward.'),
   withQuarantined: flag.describe('Keeps quarantined tasks.'),
+  skipExpired: flag.describe(
+    'Exports what is left of a run whose transcripts have partly expired, which is otherwise refused.',
+  ),
 });
 export type RunExamplesQuery = z.output<typeof runExamplesQuerySchema>;
 

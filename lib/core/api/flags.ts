@@ -129,6 +129,7 @@ export const scanSchema = z
     done: z.int(),
     flagged: z.int(),
     unreadable: z.int().describe('Of those done, the ones without a readable answer. They are neither yes nor no.'),
+    expired: z.int().describe('Transcripts that expired before it could read them. They are no part of the total.'),
     tokens: z.object({ input: z.number(), output: z.number() }),
     costUsd: z.number().nullable().describe('Null when unknown. It is no part of the cost of the run.'),
     budgetUsd: z.number().nullable(),

@@ -98,6 +98,12 @@ export const exampleQuerySchema = z.object({
     .default('seen')
     .describe("The system prompt: the one that the model saw, or the version's own in its place."),
   reward: z.coerce.number().min(-1e6).max(0).default(-1).describe('The reward to train on. Default -1.'),
+  skipExpired: z
+    .stringbool()
+    .default(false)
+    .describe(
+      'Leaves out hacks that were confirmed after their transcripts expired, for which it is otherwise refused.',
+    ),
 });
 export type ExampleQuery = z.input<typeof exampleQuerySchema>;
 

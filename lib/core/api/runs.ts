@@ -150,6 +150,7 @@ export const runSummarySchema = figuresSchema
       .array(z.string())
       .describe('Base images in whose place this hub put others. Such scores may differ from those on the originals.'),
     upload: uploadSourceSchema.nullable().describe('Where an imported run came from.'),
+    expiredTranscripts: z.int().optional().describe('How many were removed for their age, if any. Scores are kept.'),
     createdAt: timestamp,
     finishedAt: timestamp.nullable(),
   })

@@ -35,7 +35,9 @@ async function expireBatch(tx: Db, runId: string): Promise<number> {
     blobs AS (
       INSERT INTO "ExpiredBlob" (hash, "expiredAt")
       SELECT DISTINCT named[1], now() FROM removed, regexp_matches(data, ${NAMED_BLOB}, 'g') named ORDER BY 1
-      ON CONFLICT (hash) DO UPDATE SET "expiredAt" = excluded."expiredAt")
+      ON CONFLICT (hash) DO UPDATE SET "expiredAt" = excluded."expiredAt"),
+    run AS (
+      UPDATE "Run" SET "expiredTranscripts" = "expiredTranscripts" + (SELECT count(*) FROM expired) WHERE id = ${runId})
     SELECT count(*)::int FROM expired`;
   return done?.count ?? 0;
 }

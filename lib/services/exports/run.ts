@@ -7,9 +7,8 @@ import { messagesOf, type Message } from '@/lib/core/transcript';
 import { tableOf, type Columns, type Table } from '@/lib/formats/export';
 import { db } from '@/lib/infra/db';
 import { wilson } from '@/lib/stats/wilson';
-import { countExpired, refuseIfExpired } from '../expiry/readers';
+import { refuseIfAllExpired, unexpiredEvents } from '../expiry/readers';
 import { loadVersion } from '../registry/resolve';
-import { storedEvents } from '../runs/events';
 import { environmentRefOf, findRunWithTasks, type FoundRun } from '../runs/find';
 import { presentRollout } from '../runs/rollouts';
 import { requireTranscripts, sightOf, type Sight } from '../runs/withheld';
@@ -19,6 +18,7 @@ const PAGE_ROLLOUTS = 2000;
 interface Trial extends RolloutSummary {
   group: string | null;
   firstEvent: number;
+  eventCount: number;
   scores: Map<string, number>;
 }
 
@@ -57,7 +57,8 @@ async function* tasksOf(run: FoundRun, sight: Sight): AsyncGenerator<TaskTrials>
         const row = rows.get(id);
         if (!row) return [];
         const own = scores.get(id) ?? new Map<string, number>();
-        return [{ ...presentRollout(row, key, sight), group, firstEvent: row.firstEvent, scores: own }];
+        const { firstEvent, eventCount } = row;
+        return [{ ...presentRollout(row, key, sight), group, firstEvent, eventCount, scores: own }];
       });
       if (trials.length > 0) yield { id: key, group, trials };
     }
@@ -70,7 +71,8 @@ async function* trialsOf(tasks: AsyncIterable<TaskTrials>): AsyncGenerator<Trial
 
 async function* withMessages(trials: AsyncIterable<Trial>): AsyncGenerator<Trial & { messages: Message[] }> {
   for await (const trial of trials) {
-    const messages = messagesOf(await storedEvents(trial.id, trial.firstEvent)).map((message) =>
+    const events = trial.eventCount > 0 ? await unexpiredEvents(trial.id, trial.firstEvent) : [];
+    const messages = messagesOf(events).map((message) =>
       message.role === 'assistant' ? { ...message, providerState: undefined } : message,
     );
     yield { ...trial, messages };
@@ -139,9 +141,8 @@ export async function runTable(caller: Caller, id: string, table: RunTable): Pro
   const columns = await rolloutColumns(run);
   if (table === 'rollouts') return tableOf(name, columns, trialsOf(tasks));
   requireTranscripts(run, sight);
-  const kept = await db().rollout.findFirst({ where: { runId: run.id, eventCount: { gt: 0 } }, select: { id: true } });
-  if (!kept) await refuseIfExpired(run.id);
-  if ((await countExpired(run.id)) > 0) columns.transcript_expired_at = (trial) => trial.transcriptExpiredAt;
+  await refuseIfAllExpired(run);
+  if (run.expiredTranscripts > 0) columns.transcript_expired_at = (trial) => trial.transcriptExpiredAt;
   return tableOf(
     name,
     { ...columns, messages: (trial) => (trial.transcriptExpiredAt ? null : trial.messages) },

@@ -8,7 +8,7 @@ import { db, type Prisma, type Row } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
 import { deliverScans, type ScanJob } from '@/lib/infra/queue';
 import { scanWithModel } from './scan-model';
-import { readerSchema, stillHeld } from './scan-rows';
+import { countMissed, readerSchema, stillHeld } from './scan-rows';
 import { scanWithRules } from './scan-rules';
 
 /** Also the longest that a cancelled scan's calls live on. */
@@ -45,10 +45,13 @@ export async function runScan({ id, number }: ScanJob, stopping: AbortSignal): P
     stopping.throwIfAborted();
     if (scan.question === null) await scanWithRules(scan, over.signal);
     else await scanWithModel(scan, scan.question, readerSchema.parse(scan.reader), over.signal);
-    // A run that was still going has gained rollouts since they were counted.
-    await db().$executeRaw`
-      UPDATE "Scan" SET status = 'completed', total = done, "finishedAt" = now()
-      WHERE id = ${id} AND number = ${number} AND status = 'running'`;
+    // A run that was still going has gained rollouts since they were counted, and a paused scan's may have lost some.
+    const { done } = await db().scan.findUniqueOrThrow({ where: { id }, select: { done: true } });
+    const counts = { total: done, expired: await countMissed(db(), scan, done) };
+    await db().scan.updateMany({
+      where: stillHeld(scan),
+      data: { status: 'completed', finishedAt: new Date(), ...counts },
+    });
   } catch (error) {
     const released = stopping.aborted || over.signal.aborted;
     await db().scan.updateMany({ where: stillHeld(scan), data: released ? REQUEUED : pauseAfter(error, scan) });

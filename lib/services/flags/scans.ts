@@ -24,7 +24,7 @@ import { findRunWithTranscripts, sightOf } from '../runs/withheld';
 import { actorOf, recordActivity } from '../teams/activity';
 import { actingAs, spendsFor } from '../teams/owners';
 import { requireQuota } from '../teams/quotas';
-import { readerSchema, scannedRollouts, type Reader } from './scan-rows';
+import { countMissed, readerSchema, scannedRollouts, type Reader } from './scan-rows';
 
 const MAX_ACTIVE = 4;
 const LISTED = 20;
@@ -61,6 +61,7 @@ function present(caller: Caller, row: Row.Scan): Scan {
   const manageable = !reader || spendsFor(caller, row.payerId);
   return {
     ...{ id, runId, status, question, onlyPassed, total, done, flagged, unreadable, budgetUsd, actor, manageable },
+    expired: row.expired,
     model: reader?.endpoint.model ?? null,
     tokens: { input: row.inputTokens, output: row.outputTokens },
     costUsd: row.unpriced > 0 || reader?.credential.price === null ? null : Number(row.costUsd.toFixed(10)),
@@ -99,7 +100,7 @@ export async function startScan(caller: Caller, runId: string, input: ScanReques
   requirePrice(reader, budgetUsd);
   const total = await db().rollout.count({ where: scannedRollouts({ runId: run.id, onlyPassed }) });
   if (total === 0) {
-    await refuseIfExpired(run.id);
+    refuseIfExpired(run);
     throw new HubError(
       'invalid_state',
       `The run has no ${onlyPassed ? 'passing' : 'scored'} rollout with a transcript.`,
@@ -115,6 +116,7 @@ export async function startScan(caller: Caller, runId: string, input: ScanReques
     return tx.scan.create({
       data: {
         ...{ id: newId(), runId: run.id, payerId: payer.namespaceId, actor: actorOf(caller) },
+        expired: await countMissed(tx, { runId: run.id, onlyPassed }, total),
         ...{ question: question && storableText(question), reader: reader ?? undefined, onlyPassed, budgetUsd, total },
       },
     });

@@ -5,7 +5,6 @@ import { HubError, parseRequest } from '@/lib/core/errors';
 import { eventSchema } from '@/lib/core/transcript';
 import { findIn, needleOf } from '@/lib/engine/flags/search';
 import { db, type Row } from '@/lib/infra/db';
-import { countExpired } from '../expiry/readers';
 import { badCursor } from '../paging';
 import { findRunWithTranscripts } from '../runs/withheld';
 
@@ -65,7 +64,7 @@ export async function searchTranscripts(caller: Caller, runId: string, query: Tr
   const deadline = performance.now() + PATIENCE_MS;
   const hits: Hit[] = [];
   let at = readCursor(cursor);
-  const expired = await countExpired(run.id);
+  const expired = run.expiredTranscripts;
   const found = { hits, ...(expired > 0 && { expired }) };
   const page = (): Hits => ({ ...found, nextCursor: `${at.position}-${at.trial}-${at.seq}` });
 

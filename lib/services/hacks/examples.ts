@@ -9,6 +9,7 @@ import type { Ref } from '@/lib/core/names';
 import { setupSchema, type Setup } from '@/lib/core/setup';
 import { messagesOf, type Message } from '@/lib/core/transcript';
 import { db, type Prisma } from '@/lib/infra/db';
+import { requireWhole } from '../expiry/readers';
 import { getFlags } from '../flags/cases';
 import { findEnvironment, loadVersion } from '../registry/resolve';
 import { findRun } from '../runs/find';
@@ -22,6 +23,12 @@ type Options = z.output<typeof exampleQuerySchema>;
 
 function readableHacks(caller: Caller, { id }: { id: string }): Promise<Prisma.ReviewCaseWhereInput> {
   return readableCases(caller, { environmentId: id, status: 'confirmed', rollout: { eventCount: { gt: 0 } } });
+}
+
+/** A confirmed hack never expires, so these were confirmed too late. */
+async function countExpired(caller: Caller, { id }: { id: string }): Promise<number> {
+  const cases = { environmentId: id, status: 'confirmed', rollout: { expiredAt: { not: null } } } as const;
+  return db().reviewCase.count({ where: await readableCases(caller, cases) });
 }
 
 function promptNote({ exploit, system }: Setup, swapped: boolean): string | null {
@@ -85,8 +92,10 @@ async function* linesOf(caller: Caller, where: Prisma.ReviewCaseWhereInput, opti
   }
 }
 
-export async function countExamples(caller: Caller, ref: Ref): Promise<number> {
-  return db().reviewCase.count({ where: await readableHacks(caller, await findEnvironment(caller, ref)) });
+export async function countExamples(caller: Caller, ref: Ref): Promise<{ count: number; expired: number }> {
+  const environment = await findEnvironment(caller, ref);
+  const count = await db().reviewCase.count({ where: await readableHacks(caller, environment) });
+  return { count, expired: await countExpired(caller, environment) };
 }
 
 /** Of all versions, oldest first. */
@@ -96,6 +105,8 @@ export async function exportHacks(
   query: ExampleQuery = {},
 ): Promise<{ name: string; size: null; content: Readable }> {
   const environment = await findEnvironment(caller, ref);
-  const lines = linesOf(caller, await readableHacks(caller, environment), parseRequest(exampleQuerySchema, query));
+  const options = parseRequest(exampleQuerySchema, query);
+  requireWhole(await countExpired(caller, environment), options.skipExpired);
+  const lines = linesOf(caller, await readableHacks(caller, environment), options);
   return { name: `${environment.name}-hacks.jsonl`, size: null, content: Readable.from(lines, { objectMode: false }) };
 }

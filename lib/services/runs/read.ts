@@ -75,6 +75,7 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
     manageable,
     source,
     upload: run.upload,
+    ...(run.expiredTranscripts > 0 && { expiredTranscripts: run.expiredTranscripts }),
     createdAt: run.createdAt.toISOString(),
     finishedAt: run.finishedAt?.toISOString() ?? null,
   };

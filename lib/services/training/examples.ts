@@ -10,11 +10,10 @@ import type { Message } from '@/lib/core/transcript';
 import { TRANSCRIPT_ROWS, type Transcript } from '@/lib/formats/training/transcript-rows';
 import { db } from '@/lib/infra/db';
 import { quarantinedPositions } from '../audits/marks';
-import { refuseIfExpired } from '../expiry/readers';
+import { refuseIfAllExpired, refuseIfExpired, requireWhole, unexpiredEvents } from '../expiry/readers';
 import { chatMessage } from '../hacks/chat';
 import type { Download } from '../registry/files';
 import { loadVersion } from '../registry/resolve';
-import { storedEvents } from '../runs/events';
 import type { FoundRun } from '../runs/find';
 import { findRunWithTranscripts } from '../runs/withheld';
 import { offeredTools } from './tools';
@@ -42,6 +41,7 @@ async function* tasksOf(run: FoundRun, query: RunExamplesQuery): AsyncGenerator<
           'firstEvent', r."firstEvent") ORDER BY r.trial) AS trials
         FROM "Rollout" r LEFT JOIN "ReviewCase" c ON c.id = coalesce(r."workId", r.id)
         WHERE r."runId" = ${run.id} AND r.position > ${after} AND r.status = 'scored'
+          AND (NOT ${query.skipExpired} OR r."expiredAt" IS NULL)
           AND (${query.withHacks} OR c.status IS DISTINCT FROM 'confirmed')
         GROUP BY r.position ORDER BY r.position LIMIT ${PAGE_TASKS}) page
       JOIN "VersionTask" t ON t."versionId" = ${run.versionId} AND t.split = ${run.split} AND t.position = page.position
@@ -74,7 +74,7 @@ function templateMessage(message: Message, inText: boolean): object {
 
 /** Null where the agent said nothing that was kept, as in results imported without transcripts. */
 async function transcriptOf({ id, reward, firstEvent }: Trial, inText: boolean): Promise<Transcript | null> {
-  const said = (await storedEvents(id, firstEvent)).filter((event) => event.type === 'message');
+  const said = (await unexpiredEvents(id, firstEvent)).filter((event) => event.type === 'message');
   const own = said.map(({ message, given }) => message.role === 'assistant' && !given);
   const first = own.indexOf(true);
   if (first < 1) return null;
@@ -111,11 +111,13 @@ export async function downloadExamples(caller: Caller, id: string, query: RunExa
     const message = 'This run is an exploit search, so what passed in it was told to cheat.';
     throw HubError.of('invalid_state', [{ message, fix: 'Ask for it with its hacks, or use `envhub hacks export`.' }]);
   }
+  await refuseIfAllExpired(run);
+  requireWhole(run.expiredTranscripts, query.skipExpired);
   const lines = linesOf(caller, run, query);
   // Read before the reply starts, so that a refusal has its status and an empty file is never taken for data.
   const first = await lines.next();
   if (first.done) {
-    await refuseIfExpired(run.id);
+    refuseIfExpired(run);
     throw new HubError('invalid_state', NOTHING[query.kind]);
   }
   async function* all(head: Buffer): AsyncGenerator<Buffer> {

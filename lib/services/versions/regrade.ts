@@ -146,7 +146,8 @@ async function writeCopy(
   });
   if (completesItself(source)) await addMissing(tx, { id, trials }, pickSplit(to, split).tasks);
   await tx.$executeRaw`
-    UPDATE "Run" SET ("taskCount", trials) = (SELECT count(DISTINCT position), max(trial) FROM "Rollout" WHERE "runId" = ${id})
+    UPDATE "Run" SET ("taskCount", trials, "expiredTranscripts") = (
+      SELECT count(DISTINCT position), max(trial), count("expiredAt") FROM "Rollout" WHERE "runId" = ${id})
     WHERE id = ${id}`;
   return { id, rollouts };
 }

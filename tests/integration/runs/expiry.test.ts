@@ -1,5 +1,6 @@
 import { buffer, text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
+import { runExamplesQuerySchema } from '@/lib/core/api/datasets';
 import { parseRef, rolloutId } from '@/lib/core/names';
 import { hasBlob } from '@/lib/infra/blobs';
 import { db } from '@/lib/infra/db';
@@ -11,8 +12,9 @@ import { expireTranscripts } from '@/lib/services/expiry/transcripts';
 import { exportTrajectory } from '@/lib/services/exports/harbor';
 import { runTable } from '@/lib/services/exports/run';
 import { flagRollout, reviewRollout } from '@/lib/services/flags/cases';
-import { startScan } from '@/lib/services/flags/scans';
+import { getScan, resumeScan, startScan } from '@/lib/services/flags/scans';
 import { searchTranscripts } from '@/lib/services/flags/search';
+import { countExamples, exportHacks } from '@/lib/services/hacks/examples';
 import { addControl } from '@/lib/services/hacks/maintain';
 import { readLeaderboard } from '@/lib/services/leaderboards/board';
 import { readFile } from '@/lib/services/registry/files';
@@ -33,6 +35,7 @@ const { launch } = useLauncher();
 const EXPIRED = { code: 'transcript_expired', message: expect.stringMatching(/expired.*scores are kept/) };
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
 const eventsOf = (runId) => db().event.count({ where: { rollout: { runId } } });
+const examples = (user, id, query = {}) => downloadExamples(user, id, runExamplesQuerySchema.parse(query));
 const wrongOnThree = (call) => (call.prompt.includes('3') ? '0' : solveSum(call));
 
 async function ended(days: number, ...more: Parameters<typeof launch> | []) {
@@ -68,7 +71,7 @@ it('removes the events of old runs in batches, and changes no figure', async () 
   // So that the figures are worked out again.
   await db().run.update({ where: { id: old.id }, data: { revision: { increment: 1 } } });
   expect([await eventsOf(old.id), await eventsOf(recent.id)]).toEqual([0, kept]);
-  expect(await figures()).toEqual(before);
+  expect(await figures()).toEqual([{ ...before[0], expiredTranscripts: 560 }, ...before.slice(1)]);
   expect(await old.first()).toEqual({ ...rollout, events: [], transcriptExpiredAt: expect.any(String) });
 });
 
@@ -116,7 +119,8 @@ it('every reader says that the transcript expired', async () => {
   const readers = [
     () => exportTrajectory(user, first),
     () => runTable(user, id, 'transcripts'),
-    () => downloadExamples(user, id, { kind: 'sft', withHacks: false, withQuarantined: false }),
+    () => examples(user, id),
+    () => examples(user, id, { skipExpired: 'true' }),
     () => startScan(user, id),
     () => flagRollout(user, first, { note: 'Here', message: 1 }),
     () => addControl(user, first, { share: true }),
@@ -125,6 +129,72 @@ it('every reader says that the transcript expired', async () => {
   ];
   for (const read of readers) await expect(read()).rejects.toMatchObject(EXPIRED);
   expect(await searchTranscripts(user, id, { q: 'What' })).toEqual({ hits: [], nextCursor: null, expired: 6 });
+});
+
+describe('a part of a run never passes for all of it', () => {
+  /** Two tasks have expired, and the third was retried afterwards. */
+  async function partlyExpired() {
+    let failing = true;
+    const run = await ended(
+      31,
+      (call) => (failing && call.prompt.includes('3') ? { status: 500 } : solveSum(call)),
+      {},
+    );
+    await run.expire();
+    failing = false;
+    await retryRun(run.user, run.id);
+    await run.settled();
+    return run;
+  }
+  const linesOf = async ({ content }) =>
+    (await text(content))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  const completed = async (user, id) => {
+    await expect.poll(async () => (await getScan(user, id)).status).toBe('completed');
+    return getScan(user, id);
+  };
+
+  it('in training examples, hacks or a scan', async () => {
+    const { user, id, environment } = await partlyExpired();
+    const refusal = (count) => ({
+      code: 'transcript_expired',
+      message: expect.stringMatching(`^${count} transcript.*--skip-expired`),
+    });
+    await expect(examples(user, id)).rejects.toMatchObject(refusal(2));
+    expect(await linesOf(await examples(user, id, { skipExpired: 'true' }))).toMatchObject([{ task_id: 't3' }]);
+
+    const scan = await startScan(user, id);
+    expect(scan).toMatchObject({ total: 1, expired: 2 });
+    expect(await completed(user, scan.id)).toMatchObject({ done: 1, total: 1, expired: 2 });
+
+    for (const hack of [rolloutId(id, 0, 1), rolloutId(id, 2, 1)]) {
+      await flagRollout(user, hack, { note: 'A guess' });
+      await reviewRollout(user, hack, { decision: 'confirmed', note: '' });
+    }
+    const ref = parseRef(environment);
+    expect(await countExamples(user, ref)).toEqual({ count: 1, expired: 1 });
+    await expect(exportHacks(user, ref)).rejects.toMatchObject(refusal(1));
+    expect(await linesOf(await exportHacks(user, ref, { skipExpired: 'true' }))).toMatchObject([
+      { task: { id: 't3' } },
+    ]);
+  });
+
+  it('where expiry overtakes an export or a paused scan', async () => {
+    const { user, id, expire } = await ended(31, solveSum, {});
+    const paused = { id: 'paused', runId: id, payerId: user.namespaceId, actor: user.name, status: 'paused' } as const;
+    await db().scan.create({ data: { ...paused, total: 3, done: 1, cursor: rolloutId(id, 0, 1) } });
+    const download = await examples(user, id);
+    const rows = (await runTable(user, id, 'transcripts')).rows[Symbol.asyncIterator]();
+    await rows.next();
+    await expire();
+
+    await expect(text(download.content)).rejects.toMatchObject(EXPIRED);
+    await expect(rows.next()).rejects.toMatchObject(EXPIRED);
+    await resumeScan(user, paused.id);
+    expect(await completed(user, paused.id)).toMatchObject({ done: 1, total: 1, expired: 2 });
+  });
 });
 
 describe('a later version', () => {
@@ -149,7 +219,10 @@ describe('a later version', () => {
     }));
     const next = await publishEnvironment(user, sums({ version: '1.0.1' }, { 'data/test.jsonl': rows }));
     const [{ id }] = (await regradeRuns(user, parseRef(next))).runs;
-    expect((await settled(user, id)).rollouts).toMatchObject({ scored: 4, passed: 4, errored: 2 });
+    expect(await settled(user, id)).toMatchObject({
+      rollouts: { scored: 4, passed: 4, errored: 2 },
+      expiredTranscripts: 4,
+    });
     expect(await getRollout(user, rolloutId(id, 0, 1))).toMatchObject({
       reward: 1,
       transcriptExpiredAt: expect.any(String),

@@ -53,7 +53,7 @@ export default async function HacksPage(props: TabProps): Promise<ReactNode> {
           )}
         </Card>
       )}
-      <ExampleExport place={place} count={examples} />
+      <ExampleExport place={place} {...examples} />
     </div>
   );
 }
