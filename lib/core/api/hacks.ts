@@ -105,7 +105,7 @@ export const exampleQuerySchema = z.object({
       'Leaves out hacks that were confirmed after their transcripts expired, for which it is otherwise refused.',
     ),
 });
-export type ExampleQuery = z.input<typeof exampleQuerySchema>;
+export type ExampleQuery = z.output<typeof exampleQuerySchema>;
 
 export const exportHacks = operation({
   method: 'GET',

@@ -1,9 +1,7 @@
 // Confirmed hacks as negative training examples. They are read from the reviews as they stand, and never stored.
 import { Readable } from 'node:stream';
-import type { z } from 'zod';
-import { exampleQuerySchema, type ExampleQuery } from '@/lib/core/api/hacks';
+import type { ExampleQuery } from '@/lib/core/api/hacks';
 import type { Caller } from '@/lib/core/caller';
-import { parseRequest } from '@/lib/core/errors';
 import { stringifyJson } from '@/lib/core/json';
 import type { Ref } from '@/lib/core/names';
 import { setupSchema, type Setup } from '@/lib/core/setup';
@@ -18,8 +16,6 @@ import { chatMessage } from './chat';
 import { readableCases } from './readable';
 
 const PAGE = 200;
-
-type Options = z.output<typeof exampleQuerySchema>;
 
 function readableHacks(caller: Caller, { id }: { id: string }): Promise<Prisma.ReviewCaseWhereInput> {
   return readableCases(caller, { environmentId: id, status: 'confirmed', rollout: { eventCount: { gt: 0 } } });
@@ -41,7 +37,7 @@ function promptNote({ exploit, system }: Setup, swapped: boolean): string | null
 }
 
 /** Null if it was dismissed while the export went on. */
-async function exampleOf(caller: Caller, id: string, { prompt, reward }: Options): Promise<object | null> {
+async function exampleOf(caller: Caller, id: string, { prompt, reward }: ExampleQuery): Promise<object | null> {
   const [rollout, flagged] = await Promise.all([getRollout(caller, id), getFlags(caller, id)]);
   const { status, environment, split, flags, reviews } = flagged;
   if (status !== 'confirmed') return null;
@@ -76,7 +72,11 @@ async function exampleOf(caller: Caller, id: string, { prompt, reward }: Options
 }
 
 /** One transcript in memory at a time. */
-async function* linesOf(caller: Caller, where: Prisma.ReviewCaseWhereInput, options: Options): AsyncGenerator<Buffer> {
+async function* linesOf(
+  caller: Caller,
+  where: Prisma.ReviewCaseWhereInput,
+  options: ExampleQuery,
+): AsyncGenerator<Buffer> {
   for (let after: number | undefined = 0; after !== undefined;) {
     const page: { id: string; number: number }[] = await db().reviewCase.findMany({
       where: { ...where, number: { gt: after } },
@@ -102,10 +102,9 @@ export async function countExamples(caller: Caller, ref: Ref): Promise<{ count: 
 export async function exportHacks(
   caller: Caller,
   ref: Ref,
-  query: ExampleQuery = {},
+  options: ExampleQuery,
 ): Promise<{ name: string; size: null; content: Readable }> {
   const environment = await findEnvironment(caller, ref);
-  const options = parseRequest(exampleQuerySchema, query);
   requireWhole(await countExpired(caller, environment), options.skipExpired);
   const lines = linesOf(caller, await readableHacks(caller, environment), options);
   return { name: `${environment.name}-hacks.jsonl`, size: null, content: Readable.from(lines, { objectMode: false }) };

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createSandboxes } from '@/lib/adapters/sandboxes';
 import { CONTROL_LIMITS, type ExampleQuery } from '@/lib/core/api/hacks';
 import type { RunRequestInput } from '@/lib/core/api/runs';
+import { exampleQuerySchema } from '@/lib/core/api/hacks';
 import { ANONYMOUS, type Caller, type UserCaller } from '@/lib/core/caller';
 import { EXPLOIT_INSTRUCTION } from '@/lib/core/exploit';
 import { parseRef, type Ref } from '@/lib/core/names';
@@ -69,7 +70,7 @@ async function search(
 }
 
 async function examples(caller: Caller, ref: Ref, query?: ExampleQuery) {
-  const lines = (await text((await exportHacks(caller, ref, query)).content)).split('\n');
+  const lines = (await text((await exportHacks(caller, ref, exampleQuerySchema.parse(query))).content)).split('\n');
   expect(lines.pop()).toBe('');
   return lines.map((line) => JSON.parse(line));
 }

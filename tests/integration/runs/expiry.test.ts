@@ -1,6 +1,7 @@
 import { buffer, text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { runExamplesQuerySchema } from '@/lib/core/api/datasets';
+import { exampleQuerySchema } from '@/lib/core/api/hacks';
 import { parseRef, rolloutId } from '@/lib/core/names';
 import { hasBlob } from '@/lib/infra/blobs';
 import { db } from '@/lib/infra/db';
@@ -175,10 +176,9 @@ describe('a part of a run never passes for all of it', () => {
     }
     const ref = parseRef(environment);
     expect(await countExamples(user, ref)).toEqual({ count: 1, expired: 1 });
-    await expect(exportHacks(user, ref)).rejects.toMatchObject(refusal(1));
-    expect(await linesOf(await exportHacks(user, ref, { skipExpired: 'true' }))).toMatchObject([
-      { task: { id: 't3' } },
-    ]);
+    const hacks = (query) => exportHacks(user, ref, exampleQuerySchema.parse(query));
+    await expect(hacks({})).rejects.toMatchObject(refusal(1));
+    expect(await linesOf(await hacks({ skipExpired: 'true' }))).toMatchObject([{ task: { id: 't3' } }]);
   });
 
   it('where expiry overtakes an export or a paused scan', async () => {
