@@ -231,7 +231,7 @@ describe('delivery', () => {
     const [slow, quick] = [await hooked(), await hooked()];
     slow.receiver.answer = null;
     for (let n = 0; n < 10; n++) await pingWebhook(slow.user, slow.place);
-    await refused(pingWebhook(slow.user, slow.place), 'rate_limited');
+    await expect(pingWebhook(slow.user, slow.place)).rejects.toMatchObject({ code: 'rate_limited', retryAfter: 60 });
     await pingWebhook(quick.user, quick.place);
     const stop = startCourier();
     onTestFinished(stop);

@@ -55,7 +55,7 @@ export async function pingWebhook(caller: Caller, place: WebhookPlace): Promise<
       WHERE "webhookId" = ${webhookId} AND event = 'ping' AND "createdAt" > now() - interval '1 minute')
     FOR KEY SHARE RETURNING *`;
   if (row) return describeDelivery(row);
-  throw new HubError('rate_limited', `A webhook can be pinged ${PINGS_A_MINUTE} times a minute.`);
+  throw new HubError('rate_limited', `A webhook can be pinged ${PINGS_A_MINUTE} times a minute.`).after(60);
 }
 
 export async function redeliver(caller: Caller, place: WebhookPlace, id: string): Promise<api.WebhookDelivery> {
