@@ -6,7 +6,7 @@ import type { Venue } from '@/lib/engine/venue';
 import { livePath, OTHERS_HEADER } from './addresses';
 import { refuseUpgrade, requestIdOf, sendError, sendJson } from './http';
 import { answerOpenEnv } from './openenv/routes';
-import { acceptSocket } from './openenv/socket';
+import { acceptSocket, type CountFrame } from './openenv/socket';
 import { answerRest } from './rest';
 import type { Stage } from './stage';
 import type { Visit } from './visit';
@@ -15,6 +15,8 @@ export interface ProtocolOptions {
   stage: Stage;
   /** Asked at every request and frame. Rejects with a HubError for a key that opens nothing. */
   venueOf(key: string): Promise<Venue>;
+  /** Where frames have a rate limit. */
+  frameCounter?: (key: string) => CountFrame;
   /** For a failure that nobody expected. */
   report(error: unknown, requestId: string | undefined): void;
 }
@@ -24,7 +26,7 @@ export interface Protocols {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
 }
 
-export function createProtocols({ stage, venueOf, report }: ProtocolOptions): Protocols {
+export function createProtocols({ stage, venueOf, frameCounter, report }: ProtocolOptions): Protocols {
   function refusal(error: unknown, request: IncomingMessage): HubError {
     if (error instanceof HubError) return error;
     const requestId = requestIdOf(request);
@@ -65,7 +67,7 @@ export function createProtocols({ stage, venueOf, report }: ProtocolOptions): Pr
   async function accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const visit = await visitOf(request);
     if (visit.path !== '/openenv/ws') throw new HubError('not_found', "The WebSocket is at the OpenEnv URL's /ws.");
-    if (!socket.destroyed) acceptSocket(visit, request, socket, head);
+    if (!socket.destroyed) acceptSocket({ ...visit, count: frameCounter?.(visit.key) }, request, socket, head);
   }
 
   return {

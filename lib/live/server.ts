@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers';
 import { ERROR_STATUS, HubError, hubFailure, isStoreDown, underRequest } from '@/lib/core/errors';
 import { parseJson, stringifyJson } from '@/lib/core/json';
 import { RolloutError } from '@/lib/core/outcome';
+import { config } from '@/lib/infra/config';
 import { log } from '@/lib/infra/log';
 import { metrics } from '@/lib/infra/metrics';
 import { httpUrl } from '@/lib/infra/worker-address';
@@ -14,6 +15,7 @@ import { isFromHub } from '@/lib/infra/worker-calls';
 import { livePath, workerTag } from './addresses';
 import type { CallContext } from './call-context';
 import { CALLS } from './calls';
+import { frameCounter } from './gate/limits';
 import { refuseUpgrade, requestIdOf } from './http';
 import { createProtocols, type ProtocolOptions } from './protocols';
 import { Stage } from './stage';
@@ -83,7 +85,8 @@ export async function startLiveServer(options: LiveOptions): Promise<LiveServer>
   const stage = new Stage(workerTag(url), episodes?.most ?? 0);
   const report = (err: unknown, requestId: string | undefined): void =>
     log().error({ err, requestId }, 'A live episode failed');
-  const protocols = episodes && createProtocols({ ...episodes, stage, report });
+  const protocols =
+    episodes && createProtocols({ ...episodes, stage, report, frameCounter: (key) => frameCounter(config(), key) });
   const isLive = (request: IncomingMessage): boolean =>
     !!livePath(request.url) && isFromHub(request.headers.authorization);
 

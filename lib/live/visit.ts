@@ -6,6 +6,7 @@ import type { Stage } from './stage';
 export interface Visit {
   stage: Stage;
   venue: Venue;
+  key: string;
   /** After the key. */
   path: string;
   query: URLSearchParams;

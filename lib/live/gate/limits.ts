@@ -53,7 +53,16 @@ export async function rateRefusal(
   { path, address }: { path: string; address: string },
 ): Promise<HubError | null> {
   if (UNCOUNTED.test(path) && UNCOUNTED.test(request.url ?? '')) return null;
-  const [rate, key] = countOf(request, path, address);
+  return take(settings, countOf(request, path, address));
+}
+
+/** Gives what counts one frame of a connection's WebSocket. A worker does that, since the front only passes bytes on. */
+export function frameCounter(settings: Config, key: string): () => Promise<HubError | null> {
+  const count: Count = ['ENVHUB_RATE_LIVE', hashOf(grantorOf(key) ?? key)];
+  return () => take(settings, count);
+}
+
+async function take(settings: Config, [rate, key]: Count): Promise<HubError | null> {
   const most = settings[rate];
   const seconds = most > 0 ? await limit(rate, { most, seconds: 60 }).take(key) : 0;
   if (seconds === 0) return null;

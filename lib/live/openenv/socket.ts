@@ -19,10 +19,15 @@ const CODES: Partial<Record<ErrorCode, string>> = {
   invalid_request: 'VALIDATION_ERROR',
   hub_full: 'CAPACITY_REACHED',
   forbidden: 'SESSION_ERROR',
+  rate_limited: 'RATE_LIMITED',
 };
 
 const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES });
 const frameSchema = z.object({ type: z.string(), data: z.unknown().optional() });
+
+/** Counts one more, and gives a refusal if that is one too many. */
+export type CountFrame = () => Promise<HubError | null>;
+type CountedVisit = Visit & { count: CountFrame | undefined };
 
 interface Frame {
   type: string;
@@ -34,9 +39,10 @@ const failure = (code: string, message: string, more?: object): Frame => ({
   data: { message, code, ...more },
 });
 
-function refusalFrame({ code, message, problems }: HubError, { stage }: Visit): Frame {
+function refusalFrame({ code, message, problems, retryAfter }: HubError, { stage }: Visit): Frame {
   return failure(CODES[code] ?? 'EXECUTION_ERROR', message, {
     ...(code === 'invalid_request' && { errors: problems }),
+    ...(code === 'rate_limited' && { retry_after: retryAfter }),
     ...(code === 'hub_full' && { active_sessions: stage.open, max_sessions: stage.most }),
   });
 }
@@ -52,7 +58,9 @@ async function step(data: unknown, session: Session, { venue }: Visit): Promise<
 }
 
 /** Null for `close`. */
-async function answer(text: string, session: Session, first: Visit): Promise<Frame | null> {
+async function answer(text: string, session: Session, first: CountedVisit): Promise<Frame | null> {
+  const overRate = await first.count?.();
+  if (overRate) throw overRate;
   let parsed: unknown;
   try {
     parsed = parseSentJson(text);
@@ -76,7 +84,7 @@ async function answer(text: string, session: Session, first: Visit): Promise<Fra
   }
 }
 
-function converse(socket: WebSocket, session: Session, visit: Visit): void {
+function converse(socket: WebSocket, session: Session, visit: CountedVisit): void {
   let answered = Promise.resolve();
   let waiting = 0;
   async function reply(text: string): Promise<void> {
@@ -105,7 +113,7 @@ function converse(socket: WebSocket, session: Session, visit: Visit): void {
 }
 
 /** Throws before the handshake, where it cannot be accepted. */
-export function acceptSocket(visit: Visit, request: IncomingMessage, raw: Duplex, head: Buffer): void {
+export function acceptSocket(visit: CountedVisit, request: IncomingMessage, raw: Duplex, head: Buffer): void {
   const { stage, venue, query, others } = visit;
   // The last worker accepts, since the client can show a frame's message but not a refused handshake's.
   if (others) stage.requireRoom();

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import type { ConnectionRequestInput } from '@/lib/core/api/live';
 import { parseRef } from '@/lib/core/names';
@@ -30,7 +30,8 @@ import { createUser } from '../../support/users';
 import { LOOPBACK_MODELS, settled, useLauncher, useWorker } from '../../support/worker';
 import { testSandboxes } from '../sandbox/driver';
 
-useDatabase(LOOPBACK_MODELS);
+const FRAMES = 30;
+useDatabase({ ...LOOPBACK_MODELS, ENVHUB_RATE_LIVE: String(FRAMES) });
 useWorker();
 const { serve } = useLauncher();
 
@@ -122,6 +123,26 @@ test("the agent's clock runs between steps, and an idle episode is reclaimed", a
   await sleep(300);
   expect(await slow.step({ reply: '2' })).toMatchObject({ reward: 0, truncated: true, stopReason: 'time_limit' });
   await expect(idle.step({ reply: '2' })).rejects.toMatchObject(refusal('invalid_state', /without a step/));
+});
+
+test("a token's frames share its rate limit over all its sockets, and a refused one changes nothing", async () => {
+  const { connection, connect, ref } = await connected(sums());
+  const [first, second] = [await socketTo(connection), await socketTo(await connect(ref))];
+  await first.ask({ type: 'reset', data: { task_id: 't1' } });
+  for (let sent = 1; sent < FRAMES; sent++)
+    expect(await second.ask('not JSON')).toMatchObject({ code: 'INVALID_JSON' });
+
+  const refused = await first.ask({ type: 'step', data: { reply: '2' } });
+  expect(refused).toMatchObject(refusal('RATE_LIMITED', /takes 30 live requests a minute/));
+  expect(refused.retry_after).toBeGreaterThan(0);
+  const other = await socketTo((await connected(sums())).connection);
+  expect(await other.ask({ type: 'state' })).toMatchObject({ step_count: 0 });
+
+  // The window ends.
+  const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + refused.retry_after * 1000);
+  onTestFinished(() => later.mockRestore());
+  expect(await first.ask({ type: 'step', data: { reply: '2' } })).toMatchObject({ reward: 1, done: true });
+  for (const { socket } of [first, second, other]) socket.close();
 });
 
 test('episodes spread over the workers and find their own again, and a full hub says so', async () => {
