@@ -25,7 +25,9 @@ export function noteEnding(claim: Claim, ending: Ending): void {
     interruptions.inc({ reason: outcome });
   }
   if ('message' in ending) {
-    // A provider's own words can repeat a hidden task.
-    log().info({ ...idsOf(claim), outcome, cause: excerpt(withoutQuote(ending.message), 500) }, 'An attempt ended');
+    // An environment's error and a provider's own words can quote a hidden task, and logs are shipped to other systems.
+    const quotes = ending.kind === 'errored' && ending.errorKind === 'environment';
+    const cause = quotes ? undefined : excerpt(withoutQuote(ending.message), 500);
+    log().info({ ...idsOf(claim), outcome, cause }, 'An attempt ended');
   } else if (log().isLevelEnabled('debug')) log().debug({ ...idsOf(claim), outcome }, 'An attempt ended');
 }

@@ -1,6 +1,7 @@
 // The table of outcomes in docs/runs.md, row by row.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { log } from '@/lib/infra/log';
 import { cancelRun, resumeRun, retryRun } from '@/lib/services/runs/control';
 import { getRun } from '@/lib/services/runs/read';
 import { useDatabase } from '@/tests/support/database';
@@ -248,6 +249,18 @@ describe("the environment's fault", () => {
     await run.settled();
     expect(await run.first()).toMatchObject({ reward: null, attempts: 2, error: { kind: 'environment' } });
     expect(run.model.requests).toHaveLength(1);
+  });
+
+  it("keeps its words, which can quote a hidden task, out of the operator's log", async () => {
+    const logged = vi.spyOn(log(), 'info');
+    onTestFinished(() => logged.mockRestore());
+    const run = await launch(solveSum, {}, script('def score(input):\n    raise KeyError(input["task"]["prompt"])\n'));
+    await run.settled();
+    const { id, error } = await run.first();
+    expect(error!.message).toContain('What is 6 + 6?');
+    const line = expect.objectContaining({ rolloutId: id, outcome: 'environment_error' });
+    await expect.poll(() => logged.mock.calls).toContainEqual([line, 'An attempt ended']);
+    expect(JSON.stringify(logged.mock.calls)).not.toContain('6 + 6');
   });
 
   it('is not a script that runs into its time cap, which scores 0 and is marked', async () => {
