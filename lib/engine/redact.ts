@@ -6,6 +6,8 @@ type Secrets = Readonly<Record<string, string>>;
 
 /** Shorter values would blot out ordinary text. */
 const SHORTEST = 4;
+/** The hub's own labels and hashes. A secret such as "user" must not take a message's role with it. */
+const LABEL = { key: /^(type|role|from|finish|error|kind|mark|hash|digest|asked)$/, value: /^\w+$/ };
 
 /** Every string within `value`, with each secret, as it stands or as JSON or a URL spells it, replaced by its name. */
 export function redacted<Value>(value: Value, secrets: Secrets): Value {
@@ -18,8 +20,8 @@ export function redacted<Value>(value: Value, secrets: Secrets): Value {
     )
     .sort((a, b) => b.text.length - a.text.length);
   if (spellings.length === 0) return value;
-  const clean = (_key: string, item: unknown): unknown =>
-    typeof item === 'string'
+  const clean = (key: string, item: unknown): unknown =>
+    typeof item === 'string' && !(LABEL.key.test(key) && LABEL.value.test(item))
       ? spellings.reduce((said, { name, text }) => said.replaceAll(text, `[${name}]`), item)
       : item;
   return JSON.parse(JSON.stringify(value), clean) as Value;
