@@ -26,6 +26,7 @@ export interface Draft {
   input: string;
   output: string;
   cachedInput: string;
+  cacheWrite: string;
   requestsPerMinute: string;
   tokensPerMinute: string;
 }
@@ -51,6 +52,7 @@ export function draftOf(saved: SavedModel | undefined): Draft {
     input: String(saved?.price?.input ?? ''),
     output: String(saved?.price?.output ?? ''),
     cachedInput: String(saved?.price?.cachedInput ?? ''),
+    cacheWrite: String(saved?.price?.cacheWrite ?? ''),
     requestsPerMinute: String(saved?.rateLimit?.requestsPerMinute ?? ''),
     tokensPerMinute: String(saved?.rateLimit?.tokensPerMinute ?? ''),
   };
@@ -68,13 +70,18 @@ export function connectionOf(draft: Draft): Connection {
   return { provider: choiceOf(draft).provider, baseUrl: draft.baseUrl, model: draft.model, apiKey };
 }
 
-function priceOf({ input, output, cachedInput }: Draft): Price | null {
-  if (!input && !output && !cachedInput) return null;
+function priceOf({ input, output, cachedInput, cacheWrite }: Draft): Price | null {
+  if (!input && !output && !cachedInput && !cacheWrite) return null;
   if (!input || !output) {
     const field = input ? 'price.output' : 'price.input';
     throw HubError.of('invalid_request', [{ field, message: 'Give both prices, or neither.' }]);
   }
-  return { input: Number(input), output: Number(output), ...(cachedInput && { cachedInput: Number(cachedInput) }) };
+  return {
+    input: Number(input),
+    output: Number(output),
+    ...(cachedInput && { cachedInput: Number(cachedInput) }),
+    ...(cacheWrite && { cacheWrite: Number(cacheWrite) }),
+  };
 }
 
 function rateLimitOf({ requestsPerMinute: requests, tokensPerMinute: tokens }: Draft): RateLimit | null {

@@ -18,6 +18,7 @@ const PRICES = [
   ['input', 'Input price'],
   ['output', 'Output price'],
   ['cachedInput', 'Cached price'],
+  ['cacheWrite', 'Cache write price'],
 ] as const;
 const RATES = [
   ['requestsPerMinute', 'Requests a minute'],
@@ -135,8 +136,8 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
         <Field label="Label" hint="Optional. Results never show it." error={errorAt('label')}>
           <Input placeholder={draft.model} autoComplete="off" {...bind('label')} />
         </Field>
-        <div className="space-y-1.5">
-          <div className="grid grid-cols-3 gap-2">
+        <div className="space-y-1.5 @lg:order-last @lg:col-span-2">
+          <div className="grid grid-cols-2 gap-2 @lg:grid-cols-4">
             {PRICES.map(([name, label]) => (
               <Field key={name} label={label} error={errorAt(`price.${name}`)}>
                 <Input type="number" min={0} step="any" inputMode="decimal" {...bind(name)} />

@@ -129,7 +129,7 @@ export function RunFigures({ run }: { run: RunSummary }): ReactNode {
           value={formatUsd(costUsd)}
           hint={
             <>
-              {costUsd === null && <span className="block">No price, or no usage reported</span>}
+              {costUsd === null && <span className="block">A price is missing, or no usage reported</span>}
               {!!costUsd && scored > 0 && <span className="block">{formatUsd(costUsd / scored)} a scored rollout</span>}
               {run.source && <span className="block">Billed anew: {formatUsd(run.source.billedUsd)}</span>}
               {budgetUsd !== null && `Budget ${formatUsd(budgetUsd)}`}

@@ -19,8 +19,8 @@ export function keyOf(variable: string | undefined): string | undefined {
   return variable === undefined ? undefined : keyFromVariable(variable);
 }
 
-export function priceOf(input?: number, output?: number, cachedInput?: number): Price | undefined {
-  if (input !== undefined && output !== undefined) return { input, output, cachedInput };
-  if ((input ?? output ?? cachedInput) === undefined) return undefined;
+export function priceOf(input?: number, output?: number, cachedInput?: number, cacheWrite?: number): Price | undefined {
+  if (input !== undefined && output !== undefined) return { input, output, cachedInput, cacheWrite };
+  if ((input ?? output ?? cachedInput ?? cacheWrite) === undefined) return undefined;
   throw new HubError('invalid_request', 'A price needs both an input price and an output price.');
 }

@@ -18,5 +18,6 @@ export function formatRateLimit(limit: RateLimit | null): string {
 export function formatPrice(price: Price | null): string {
   if (!price) return 'unknown';
   const cached = price.cachedInput === undefined ? '' : `, ${dollars(price.cachedInput)} cached`;
-  return `${dollars(price.input)} in, ${dollars(price.output)} out${cached}`;
+  const written = price.cacheWrite === undefined ? '' : `, ${dollars(price.cacheWrite)} cache write`;
+  return `${dollars(price.input)} in, ${dollars(price.output)} out${cached}${written}`;
 }

@@ -11,7 +11,12 @@ export type Endpoint = z.infer<typeof endpointSchema>;
 
 const perMillion = z.number().min(0).max(1e9);
 export const priceSchema = z
-  .strictObject({ input: perMillion, output: perMillion, cachedInput: perMillion.optional() })
+  .strictObject({
+    input: perMillion,
+    output: perMillion,
+    cachedInput: perMillion.optional().describe("Input read from the provider's cache. Default: the input price."),
+    cacheWrite: perMillion.optional().describe('Input written to it. Without this, such a call has an unknown cost.'),
+  })
   .describe('US dollars per million tokens.');
 export type Price = z.infer<typeof priceSchema>;
 
@@ -119,7 +124,16 @@ export function withoutQuote(message: string): string {
   return message.split(QUOTE_LEAD, 1).join('');
 }
 
-export function costOf({ inputTokens, cachedTokens, outputTokens }: Usage, price: Price): number {
-  const input = (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
-  return (input + outputTokens * price.output) / 1e6;
+/** Of tokens that no cache had a part in. */
+export function uncachedCost(tokens: Pick<Usage, 'inputTokens' | 'outputTokens'>, { input, output }: Price): number {
+  return (tokens.inputTokens * input + tokens.outputTokens * output) / 1e6;
+}
+
+/** Null for cache writes without a price, since providers charge more for them than for input, unless that is free. */
+export function costOf(usage: Usage, price: Price): number | null {
+  const { inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens } = usage;
+  const { input, output, cachedInput = input, cacheWrite } = price;
+  if (cacheWriteTokens > 0 && cacheWrite === undefined && input > 0) return null;
+  const cached = cachedTokens * cachedInput + cacheWriteTokens * (cacheWrite ?? 0);
+  return ((inputTokens - cachedTokens - cacheWriteTokens) * input + cached + outputTokens * output) / 1e6;
 }

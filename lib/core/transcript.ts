@@ -6,6 +6,7 @@ import { pictureSchema, picturesSchema, type Picture } from './picture';
 export const usageSchema = z.object({
   inputTokens: z.int().describe('Cached ones included.'),
   cachedTokens: z.int().describe("Input tokens read from the provider's cache."),
+  cacheWriteTokens: z.int().optional().describe('Input tokens written to it, if any.'),
   outputTokens: z.int().describe('Reasoning included.'),
 });
 export type Usage = z.infer<typeof usageSchema>;

@@ -1,6 +1,14 @@
 // A model as the engine calls it: every call is reserved, billed and recorded, and passing faults are retried.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { costOf, ModelError, type ModelClient, type ModelReply, type ModelRequest, type Price } from '@/lib/core/model';
+import {
+  costOf,
+  ModelError,
+  uncachedCost,
+  type ModelClient,
+  type ModelReply,
+  type ModelRequest,
+  type Price,
+} from '@/lib/core/model';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
 import { imagesOf, type ModelRole, type Usage } from '@/lib/core/transcript';
 import { afterAwake, awakeMs } from './clock';
@@ -52,7 +60,8 @@ export function worstCaseCost(
 ): number {
   const ofPictures = messages.flatMap(imagesOf).length * pictureTokens;
   const inputTokens = Buffer.byteLength(JSON.stringify([messages, tools])) + ofPictures + TEMPLATE_TOKENS;
-  return costOf({ inputTokens, cachedTokens: 0, outputTokens: sampling.maxTokens ?? 0 }, price);
+  const input = Math.max(price.input, price.cacheWrite ?? 0);
+  return uncachedCost({ inputTokens, outputTokens: sampling.maxTokens ?? 0 }, { ...price, input });
 }
 
 function bill({ role, price, budget, journal }: MeterOptions, usage: Usage | null): void {

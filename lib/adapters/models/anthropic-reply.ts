@@ -50,10 +50,11 @@ function readCalls(text: string): ToolCall[] {
 
 function readUsage(usage: z.infer<typeof usageSchema> | null | undefined): Usage | null {
   if (usage?.input_tokens === undefined || usage.output_tokens === undefined) return null;
-  const cachedTokens = usage.cache_read_input_tokens ?? 0;
+  const { cache_read_input_tokens: cachedTokens = 0, cache_creation_input_tokens: cacheWriteTokens = 0 } = usage;
   // Anthropic's input_tokens leaves out what was read from or written to its cache.
-  const inputTokens = usage.input_tokens + cachedTokens + (usage.cache_creation_input_tokens ?? 0);
-  return inputTokens > 0 ? { inputTokens, cachedTokens, outputTokens: usage.output_tokens } : null;
+  const inputTokens = usage.input_tokens + cachedTokens + cacheWriteTokens;
+  const written = cacheWriteTokens > 0 && { cacheWriteTokens };
+  return inputTokens > 0 ? { inputTokens, cachedTokens, ...written, outputTokens: usage.output_tokens } : null;
 }
 
 /** What a reply was billed, whether or not it holds a message. */

@@ -40,7 +40,7 @@ const usageSchema = z.object({
   prompt_tokens: tokenCount,
   completion_tokens: tokenCount,
   total_tokens: tokenCount,
-  prompt_tokens_details: z.object({ cached_tokens: tokenCount }).nullish(),
+  prompt_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }).nullish(),
   prompt_cache_hit_tokens: tokenCount.optional(),
 });
 
@@ -83,7 +83,9 @@ function readUsage(usage: z.infer<typeof usageSchema> | null | undefined): Usage
   const cached = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
   // Gemini bills thinking as output but counts it only in the total.
   const outputTokens = Math.max(output ?? 0, (total ?? 0) - input);
-  return { inputTokens: input, cachedTokens: Math.min(cached, input), outputTokens };
+  const cachedTokens = Math.min(cached, input);
+  const cacheWriteTokens = Math.min(usage.prompt_tokens_details?.cache_write_tokens ?? 0, input - cachedTokens);
+  return { inputTokens: input, cachedTokens, ...(cacheWriteTokens > 0 && { cacheWriteTokens }), outputTokens };
 }
 
 /** What a reply was billed, whether or not it holds a message. */

@@ -23,6 +23,8 @@ interface EvalOptions extends Sampling, LocalOptions, CastOptions {
   apiKeyEnv?: string;
   inputPrice?: number;
   outputPrice?: number;
+  cachedInputPrice?: number;
+  cacheWritePrice?: number;
   baseline?: Baseline;
   judgeModel?: string;
   judgeBaseUrl?: string;
@@ -76,7 +78,7 @@ async function requestOf(environment: string, options: EvalOptions): Promise<api
   return {
     ...{ environment, model, baseUrl, provider, baseline, split, sample, sampleSeed, subset, trials, concurrency },
     apiKey: keyOf(options.apiKeyEnv),
-    price: priceOf(options.inputPrice, options.outputPrice),
+    price: priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice, options.cacheWritePrice),
     judge,
     panel: options.panelModel?.map((name) => ({
       model: name,
@@ -144,6 +146,8 @@ export function addEvalCommand(program: Command): void {
     .option('--api-key-env <variable>', 'the variable that holds the API key')
     .option('--input-price <usd>', 'per million input tokens', numberOption)
     .option('--output-price <usd>', 'per million output tokens', numberOption)
+    .option('--cached-input-price <usd>', 'per million cached input tokens (default: the input price)', numberOption)
+    .option('--cache-write-price <usd>', "per million input tokens written to the provider's cache", numberOption)
     .addOption(new Option('--baseline <agent>', 'run a baseline instead of a model').choices(baselineSchema.options))
     .addOption(new Option('--system <text>', "a system prompt in place of the version's own").conflicts('systemFile'))
     .option('--system-file <path>', 'the same, from a file')

@@ -23,11 +23,16 @@ interface ModelOptions extends ConnectionOptions {
   inputPrice?: number;
   outputPrice?: number;
   cachedInputPrice?: number;
+  cacheWritePrice?: number;
   removeKey?: boolean;
   removePrice?: boolean;
   requestsPerMinute?: number;
   tokensPerMinute?: number;
   removeRateLimit?: boolean;
+}
+
+function priceFrom(options: ModelOptions): ReturnType<typeof priceOf> {
+  return priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice, options.cacheWritePrice);
 }
 
 function connectionChanges({ provider, baseUrl, model, apiKeyEnv }: ConnectionOptions): api.ConnectionChanges {
@@ -104,6 +109,7 @@ function withDetails(command: Command): Command {
     .option('--input-price <usd>', 'per million input tokens', numberOption)
     .option('--output-price <usd>', 'per million output tokens', numberOption)
     .option('--cached-input-price <usd>', 'per million cached input tokens (default: the input price)', numberOption)
+    .option('--cache-write-price <usd>', "per million input tokens written to the provider's cache", numberOption)
     .option('--requests-per-minute <n>', "the provider's limit, which all runs and workers share", numberOption)
     .option('--tokens-per-minute <n>', 'the same for tokens, input and output together', numberOption);
 }
@@ -131,7 +137,7 @@ export function addModelCommands(program: Command): void {
       const body = {
         ...connectionOf(options),
         label: options.label,
-        price: priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice),
+        price: priceFrom(options),
         rateLimit: rateLimitOf(options),
         owner: options.owner,
       };
@@ -149,7 +155,12 @@ export function addModelCommands(program: Command): void {
     .argument('<model>', 'its label or id')
     .addOption(new Option('--remove-key', 'forget the key').conflicts('apiKeyEnv'))
     .addOption(
-      new Option('--remove-price', 'forget the price').conflicts(['inputPrice', 'outputPrice', 'cachedInputPrice']),
+      new Option('--remove-price', 'forget the price').conflicts([
+        'inputPrice',
+        'outputPrice',
+        'cachedInputPrice',
+        'cacheWritePrice',
+      ]),
     )
     .addOption(
       new Option('--remove-rate-limit', 'forget the rate limit').conflicts(['requestsPerMinute', 'tokensPerMinute']),
@@ -159,7 +170,7 @@ export function addModelCommands(program: Command): void {
         ...changesOf(options),
         ...(options.removeKey && { apiKey: null }),
         label: options.label,
-        price: options.removePrice ? null : priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice),
+        price: options.removePrice ? null : priceFrom(options),
       };
       const saved = await findModel(labelOrId, options.owner);
       const rateLimit = options.removeRateLimit ? null : rateLimitOf(options, saved.rateLimit);

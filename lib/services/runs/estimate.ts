@@ -2,7 +2,7 @@
 import type { RunEstimate, RunRequestInput } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { formatCount, formatUsd, plural } from '@/lib/core/format';
-import { costOf, type Price } from '@/lib/core/model';
+import { uncachedCost, type Price } from '@/lib/core/model';
 import { promptText } from '@/lib/core/task';
 import { harnessFor } from '@/lib/engine/harness/for-setup';
 import { db } from '@/lib/infra/db';
@@ -72,7 +72,7 @@ async function costEstimate(
     return { costUsd: null, basis: 'Only the cast is called, and its cost is not estimated.' };
   if (!price) return { costUsd: 0, basis: 'A baseline calls no model.' };
   const { basis, ...tokens } = (await fromEarlierRun(caller, run)) ?? (await fromPromptSizes(run));
-  return { costUsd: costOf({ ...tokens, cachedTokens: 0 }, price) * run.selection.tasks * run.trials, basis };
+  return { costUsd: uncachedCost(tokens, price) * run.selection.tasks * run.trials, basis };
 }
 
 function searchNotes(caller: Caller, { owner, request, version }: PreparedRun): string[] {

@@ -27,6 +27,19 @@ describe('cost', () => {
     expect(await run.settled()).toMatchObject({ costUsd: null, rollouts: { passed: 3 } });
   });
 
+  it.each([
+    ['has cache writes at their own price', { input: 1000, cachedInput: 100, cacheWrite: 1250 }, 0.087],
+    ['is unknown where cache writes have no price', { input: 1000, cachedInput: 100 }, null],
+    ['needs no such price where input is free', { input: 0 }, 0],
+  ])('%s', async (_, prices, costUsd) => {
+    const details = { cached_tokens: 20, cache_write_tokens: 60 };
+    const usage = { prompt_tokens: 90, completion_tokens: 1, prompt_tokens_details: details };
+    const body = { choices: [{ message: { content: '0' }, finish_reason: 'stop' }], usage };
+    const request = { price: { ...prices, output: 0 } };
+    const run = await launch(() => ({ status: 200, body }), request, sums({}, manySums(1)));
+    expect(await run.settled()).toMatchObject({ costUsd, tokens: { input: 90 } });
+  });
+
   it('counts a reply that broke off and was asked for again, where the provider billed it', async () => {
     const choices = [{ message: { content: 'It is' }, finish_reason: 'error' }];
     const broken = [{ status: 200, body: { choices, usage: { prompt_tokens: 10, completion_tokens: 50 } } }];

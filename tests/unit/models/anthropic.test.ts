@@ -76,7 +76,7 @@ test.each(['pause_turn', 'schema_enforcement_failed'])(
 test('cached tokens count as input', async () => {
   const usage = { input_tokens: 3, cache_read_input_tokens: 100, cache_creation_input_tokens: 20, output_tokens: 5 };
   const { ask } = await connect('anthropic', () => ({ status: 200, body: { content: [text('42')], usage } }));
-  expect((await ask()).usage).toEqual({ inputTokens: 123, cachedTokens: 100, outputTokens: 5 });
+  expect((await ask()).usage).toEqual({ inputTokens: 123, cachedTokens: 100, cacheWriteTokens: 20, outputTokens: 5 });
 });
 
 test('signed thinking comes back in its place, and the results share one message', async () => {
