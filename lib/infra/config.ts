@@ -110,7 +110,7 @@ const settingsSchema = sandboxSettingsSchema.extend({
   ),
   ENVHUB_RATE_ANONYMOUS: perMinute.default(6000),
   ENVHUB_RATE_USER: perMinute.default(30_000),
-  ENVHUB_RATE_LIVE: perMinute.default(120_000),
+  ENVHUB_RATE_LIVE: perMinute.default(300_000),
   ENVHUB_RATE_SIGN_IN: perMinute.default(300),
   /** The launcher sets it. */
   NODE_ENV: z.string().optional(),
