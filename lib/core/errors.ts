@@ -66,6 +66,8 @@ export const errorReplySchema = z.object({
 });
 export type ErrorReply = z.infer<typeof errorReplySchema>;
 
+const receivedSchema = z.object({ error: errorReplySchema.shape.error.extend({ code: z.string() }) });
+
 const BRAND = Symbol.for('envhub.HubError');
 
 export class HubError extends Error {
@@ -101,6 +103,12 @@ export class HubError extends Error {
     const { code, message, problems } = this;
     return { error: { code, message, ...(problems.length > 0 && { problems }) } };
   }
+}
+
+/** The error in a hub's reply, if it is one. A later hub may have codes that this release lacks, and they are kept. */
+export function errorIn(reply: unknown): HubError | undefined {
+  const error = receivedSchema.safeParse(reply).data?.error;
+  return error && new HubError(error.code as ErrorCode, error.message, error.problems);
 }
 
 export function describeProblem({ file, line, field, message, fix }: Problem): string {

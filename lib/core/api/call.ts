@@ -1,6 +1,6 @@
 // What the CLI's client and the browser's have in common.
-import { errorReplySchema, HubError } from '../errors';
-import { parseJson } from '../json';
+import { errorIn, HubError } from '../errors';
+import { tryExactJson } from '../json';
 import {
   isRaw,
   type BodyInputOf,
@@ -23,6 +23,7 @@ export interface CallInput<Op extends Operation, Data> {
 }
 
 const RETRIES = 3;
+const CUT_OFF = "The hub's answer was cut off or garbled on its way.";
 
 export interface Patience {
   /** A longer wait is left to the caller, who is told of it by the error. */
@@ -57,8 +58,7 @@ export async function readReply<Op extends Operation>(
     return (await followProgress(response, onProgress)) as ReplyOf<Op>;
   }
   const isJson = response.headers.get('content-type')?.includes('json');
-  const reply = isJson ? parseJson(await response.text()) : undefined;
-  if (response.ok && isJson) return reply as ReplyOf<Op>;
-  const refusal = errorReplySchema.safeParse(reply).data?.error;
-  throw refusal ? new HubError(refusal.code, refusal.message, refusal.problems) : new HubError('unavailable', strange);
+  const reply = isJson ? tryExactJson(await response.text().catch(() => '')) : undefined;
+  if (response.ok && reply !== undefined) return reply as ReplyOf<Op>;
+  throw errorIn(reply) ?? new HubError('unavailable', response.ok && isJson ? CUT_OFF : strange);
 }

@@ -1,9 +1,9 @@
 // A slow operation can tell how far it is. Asked with `Accept: PROGRESS_TYPE`, it answers with one JSON value a line:
 // any number of {"progress"}, then {"reply"} or {"error"}. A refusal that comes before any progress has its usual status.
 import { z } from 'zod';
-import { errorReplySchema, HubError } from '../errors';
-import { formatCount } from '../format';
-import { parseJson } from '../json';
+import { errorIn, HubError } from '../errors';
+import { plural } from '../format';
+import { isJsonObject, tryExactJson } from '../json';
 
 export const PROGRESS_TYPE = 'application/vnd.envhub.progress+jsonl';
 
@@ -16,7 +16,7 @@ export type Progress = z.infer<typeof progressSchema>;
 export type OnProgress = (progress: Progress) => void;
 
 export function progressText({ stage, tasks }: Progress): string {
-  const count = `${formatCount(tasks)} ${tasks === 1 ? 'task' : 'tasks'}`;
+  const count = plural(tasks, 'task');
   return {
     uploading: 'Uploading',
     downloading: tasks > 0 ? `Downloading: ${count}` : 'Downloading',
@@ -25,12 +25,6 @@ export function progressText({ stage, tasks }: Progress): string {
     storing: `Storing ${count}`,
   }[stage];
 }
-
-const lineSchema = z.union([
-  z.object({ progress: progressSchema }),
-  errorReplySchema,
-  z.strictObject({ reply: z.unknown() }),
-]);
 
 async function* linesOf({ body }: Response): AsyncGenerator<string> {
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -45,13 +39,15 @@ async function* linesOf({ body }: Response): AsyncGenerator<string> {
   }
 }
 
-/** The reply at the end of a stream of progress. Throws the hub's HubError. */
+/** The reply at the end of a stream of progress. What a later hub may add to it is passed over. Throws the hub's HubError. */
 export async function followProgress(response: Response, onProgress?: OnProgress): Promise<unknown> {
   for await (const text of linesOf(response)) {
-    const line = lineSchema.parse(parseJson(text));
-    if ('progress' in line) onProgress?.(line.progress);
-    else if ('error' in line) throw new HubError(line.error.code, line.error.message, line.error.problems);
-    else return line.reply;
+    const line = tryExactJson(text);
+    if (!isJsonObject(line)) continue;
+    if ('reply' in line) return line.reply;
+    const [error, progress] = [errorIn(line), progressSchema.safeParse(line.progress).data];
+    if (error) throw error;
+    if (progress) onProgress?.(progress);
   }
   throw new HubError('unavailable', 'The connection to the hub broke before it answered. It is safe to try again.');
 }
