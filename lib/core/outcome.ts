@@ -45,6 +45,16 @@ export const gradeSchema = z.object({
 });
 export type Grade = z.infer<typeof gradeSchema>;
 
+/** Weights such as 0.1 and 0.2 leave a perfect score a hair under 1. */
+export const REWARD_DIGITS = 12;
+
+/** Whether a reward is at or above a threshold, whoever added it up. */
+export function reaches(reward: number, threshold: number): boolean {
+  return (
+    reward >= threshold || Number(reward.toPrecision(REWARD_DIGITS)) >= Number(threshold.toPrecision(REWARD_DIGITS))
+  );
+}
+
 export const errorKindSchema = z.enum(['provider', 'platform', 'environment']);
 export type ErrorKind = z.infer<typeof errorKindSchema>;
 

@@ -1,6 +1,6 @@
 // Turns a finished transcript into a grade. It needs nothing else of the episode, so it can be repeated at any time.
 import { messageOf } from '@/lib/core/errors';
-import { RolloutError, RunPause, type Grade, type Score } from '@/lib/core/outcome';
+import { reaches, REWARD_DIGITS, RolloutError, RunPause, type Grade, type Score } from '@/lib/core/outcome';
 import { SEAT_SCORE, seatedTask, seatsOf } from '@/lib/core/parts/seats';
 import { judgesOf, runsCode, type ScorerSpec, type Scoring } from '@/lib/core/scoring';
 import type { Task } from '@/lib/core/task';
@@ -16,9 +16,6 @@ import { spokenText } from './drivers/text-protocol';
 import { redacted } from './redact';
 import { runScorer } from './scorers';
 import type { ScoreInput, ScorerContext, Verdict } from './scorers/scorer';
-
-/** Weights such as 0.1 and 0.2 leave a perfect score a hair under 1. */
-const REWARD_DIGITS = 12;
 
 export type GradeContext = Omit<ScorerContext, 'left' | 'events'>;
 
@@ -98,7 +95,7 @@ async function gradeOne(task: Task, events: readonly TranscriptEvent[], given: G
   const reward = rewardOf(scores, rubric);
   if (!Number.isFinite(reward)) throw new RolloutError('environment', 'The scores do not add up to a finite reward.');
   const shown = scores.flatMap(({ parts, ...score }) => (parts?.length ? parts : [score]));
-  return { reward, passed: !lost && reward >= Number(pass.toPrecision(REWARD_DIGITS)), scores: shown };
+  return { reward, passed: !lost && reaches(reward, pass), scores: shown };
 }
 
 /** With several seats, the rubric grades each on its own transcript and columns. The others' rewards are metrics. */

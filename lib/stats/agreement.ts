@@ -1,5 +1,6 @@
 // How often a judge says what the labels say. docs/judges.md gives the method.
 import type { Agreement } from '@/lib/core/api/judges';
+import { reaches } from '@/lib/core/outcome';
 import { estimate } from './estimate';
 
 export interface Judged {
@@ -11,7 +12,7 @@ export interface Judged {
 
 /** A label or a value at or above `threshold` is a pass. Null for no replies. */
 export function agreementOf(judged: readonly Judged[], threshold: number): Agreement | null {
-  const passes = (value: number): boolean => value >= threshold - 1e-12;
+  const passes = (value: number): boolean => reaches(value, threshold);
   const count = (label: boolean, value: boolean): number =>
     judged.filter((each) => passes(each.label) === label && passes(each.value) === value).length;
   const [bothPass, bothFail] = [count(true, true), count(false, false)];

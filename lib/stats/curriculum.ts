@@ -4,6 +4,7 @@ import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { inBand, type Band } from '@/lib/core/band';
 import type { Curriculum, Ladder, Reason, Standing } from '@/lib/core/curriculum';
+import { reaches } from '@/lib/core/outcome';
 import { advantagesOf } from './advantages';
 
 export const QUEUES = ['fresh', 'active', 'resting'] as const;
@@ -78,14 +79,14 @@ export interface GroupResult {
 /** A null is an error, which is no evidence. */
 export function resultOf(rewards: readonly (number | null)[], pass: number): GroupResult {
   const scored = rewards.filter((reward) => reward !== null);
-  const failures = scored.filter((reward) => reward < pass);
+  const failures = scored.filter((reward) => !reaches(reward, pass));
   return {
     scored: scored.length,
     errored: rewards.length - scored.length,
     passed: scored.length - failures.length,
     rewardSum: scored.reduce((sum, reward) => sum + reward, 0),
     useful: !advantagesOf(scored, 'mean').zeroVariance,
-    partial: new Set(failures).size > 1,
+    partial: !advantagesOf(failures, 'mean').zeroVariance,
   };
 }
 

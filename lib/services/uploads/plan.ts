@@ -6,13 +6,14 @@ import { HubError, type Problem } from '@/lib/core/errors';
 import type { TaskTally } from '@/lib/core/figures';
 import { formatCount, formatPercent, formatReward, plural } from '@/lib/core/format';
 import { formatRef, newId, type Ref } from '@/lib/core/names';
+import { reaches } from '@/lib/core/outcome';
 import type { Setup } from '@/lib/core/setup';
 import type { Claim } from '@/lib/formats/results/result';
 import type { FileModel, Survey, Trial } from '@/lib/formats/results/survey';
 import { db } from '@/lib/infra/db';
 import { estimate } from '@/lib/stats/estimate';
 import { setupHash } from '../runs/setup-hash';
-import { ownerFor, type Owner } from '../teams/owners';
+import { ownerFor, requireSeenByTeam, within, type Owner } from '../teams/owners';
 import { matchTasks, natural, type Matching, type SplitTask } from './matching';
 import { nextVersion } from './results-only';
 import { findTarget, type Target } from './target';
@@ -57,7 +58,7 @@ function tallyOf({ task, trials }: PlannedRun['tasks'][number], pass: number): T
   return {
     planned: trials.length,
     scored: rewards.length,
-    passed: rewards.filter((reward) => reward >= pass).length,
+    passed: rewards.filter((reward) => reaches(reward, pass)).length,
     rewardSum: rewards.reduce((sum, reward) => sum + reward, 0),
     group: task.group,
   };
@@ -179,12 +180,14 @@ function thresholdNotices({ target, runs, pass }: Plan): Problem[] {
     for (const { reward, verdict } of trials) {
       if (reward === null) continue;
       highest = Math.max(highest, reward);
-      if (verdict === reward < pass) disputed++;
+      if (verdict === !reaches(reward, pass)) disputed++;
     }
   }
   const messages = [
     pass <= 1 && highest > 1 && `Some rewards are above 1, and any of ${pass} or more passes.`,
-    highest > 0 && highest < pass && `No trial passes: the highest reward is ${highest}, and the threshold is ${pass}.`,
+    highest > 0 &&
+      !reaches(highest, pass) &&
+      `No trial passes: the highest reward is ${highest}, and the threshold is ${pass}.`,
     disputed > 0 &&
       `For ${plural(disputed, 'trial')} the file's own verdict differs from the hub's, which passes a reward of ${pass} or more.`,
   ];
@@ -219,6 +222,8 @@ function noticesOf({ target, added, runs }: Plan): Problem[] {
 export async function planImport(user: UserCaller, ref: Ref, query: ImportQuery, survey: Survey): Promise<Plan> {
   const target = await findTarget(user, ref, query);
   const owner = await ownerFor(user, query.owner, 'run');
+  const environment = target.version?.environment ?? { namespaceId: target.namespaceId, visibility: query.visibility };
+  requireSeenByTeam(within(user, owner), { ref: `${target.owner}/${target.name}`, environment });
   const warnings: Problem[] = [];
   const pass = passThreshold(target, survey, query, warnings);
   const { places, added } = await matchTasks(target, survey.tasks, (problem) => warnings.push(problem));

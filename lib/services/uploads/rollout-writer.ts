@@ -1,5 +1,6 @@
 // Rollouts go to the database in batches, a statement a table, so that memory holds one batch.
 import { newId, rolloutId } from '@/lib/core/names';
+import { reaches } from '@/lib/core/outcome';
 import { excerpt } from '@/lib/core/text';
 import type { Result } from '@/lib/formats/results/result';
 import { Prisma, type Db } from '@/lib/infra/db';
@@ -57,7 +58,8 @@ export function rolloutWriter(tx: Db, { pass, scoringHash }: { pass: number; sco
     const events = stopped ? [...messages, { type: 'stop' as const, reason: stopReason }] : messages;
     const { turns, badToolCalls } = totalsOf(events);
     const failure = outcome.reward === null ? outcome : null;
-    const grading = outcome.reward === null ? null : gradingColumns({ ...outcome, passed: outcome.reward >= pass });
+    const grading =
+      outcome.reward === null ? null : gradingColumns({ ...outcome, passed: reaches(outcome.reward, pass) });
     queue('Rollout', {
       id,
       ...slot,

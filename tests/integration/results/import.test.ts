@@ -51,6 +51,11 @@ describe('into an unknown environment', () => {
     expect(await board()).toEqual({ version: '1.0.0', ranked: ['a', 'b'], unranked: [] });
   });
 
+  test('a perfect score that was added up to a hair under 1 passes, as it does in a run', async () => {
+    const { runs, models } = await upload(ada, bench, csv(`m,a,${0.7 + 0.2 + 0.1} m,b,0.999999`));
+    expect([runs[0].passRate, models[0].passRate]).toEqual([0.5, 0.5]);
+  });
+
   test('trials follow their labels, cost adds up, and an empty reward is no zero', async () => {
     const rows = csv('t,run-10,,0.5 t,run-9,pass,0.25', 'task,trial,reward,cost');
     const [run] = (await upload(ada, bench, rows, { model: 'm' })).runs;

@@ -36,6 +36,11 @@ test('a report places its task; partial credit keeps it in the band, and errors 
   expect(resultOf([0.5, null, 0.5], 1)).toMatchObject({ scored: 2, errored: 1, useful: false });
 });
 
+test("the order of a trainer's sums makes neither a failure nor partial credit", () => {
+  expect(resultOf([0.7 + 0.2 + 0.1, 0.999999], 1)).toMatchObject({ passed: 1 });
+  expect(resultOf([0.1 + 0.2, 0.3], 1)).toMatchObject({ useful: false, partial: false });
+});
+
 test('a mastered task is re-tested ever more rarely, and returns once it is forgotten', () => {
   const { draw, report } = poolOf(40);
   const served: number[] = [];
