@@ -1,14 +1,16 @@
 // The tasks of one split, checked as they stream by. Only fingerprints of their ids are kept.
 import type { Problem } from '@/lib/core/errors';
 import type { FrozenSplit } from '@/lib/core/generator';
+import { jsonText } from '@/lib/core/json';
 import type { Manifest } from '@/lib/core/manifest';
-import type { Task } from '@/lib/core/task';
+import { promptText, type Task } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
 import type { Faults } from '../faults';
 import { LIMITS } from '../limits';
 import {
   placeNumber,
   placeText,
+  spend,
   unreadable,
   type Place,
   type Row,
@@ -70,6 +72,10 @@ function generatedLayout({ fields: { group }, splits }: Manifest['dataset']): Ma
   return { fields: { id: 'id', prompt: 'prompt', answer: 'answer', group }, splits };
 }
 
+function sizeOf({ values }: Row): number {
+  return Object.values(values).reduce<number>((sum, value) => sum + jsonText(value).length, 0);
+}
+
 export async function* readSplit(source: RowSource, reading: SplitReading): AsyncGenerator<SplitTask> {
   const { manifest, columns, faults, checkTask, generate, family, findPicture = pictureFinder(), ...options } = reading;
   const dataset = generate ? generatedLayout(manifest.dataset) : manifest.dataset;
@@ -112,6 +118,9 @@ export async function* readSplit(source: RowSource, reading: SplitReading): Asyn
       faults.add({ ...row.place, ...read });
       continue;
     }
+    // What the file holds once is counted already.
+    if (template !== undefined)
+      spend(budget, Math.max(0, promptText(read.content.prompt).length - sizeOf(row)), source.name);
 
     let id = read.id ?? contentId(read.content);
     let key = fingerprint(id);

@@ -1,6 +1,8 @@
 // dataset.template: a prompt that is built from several columns, such as a question and its choices.
+import { formatCount } from '@/lib/core/format';
 import { isJsonObject, jsonText, tryExactJson, type Json } from '@/lib/core/json';
 import { excerpt } from '@/lib/core/text';
+import { LIMITS } from '../limits';
 import type { Row } from '../tables/row';
 import { listColumns, spelling } from './columns';
 import type { PromptFault } from './prompt-fault';
@@ -30,11 +32,14 @@ function cellText(cell: Json): string {
 export function fillTemplate(template: string, row: Row): { prompt: string } | PromptFault {
   let missing: string | undefined;
   let filled = false;
+  let characters = 0;
   const prompt = template.replace(PLACEHOLDER, (_, escaped: string | undefined, name: string) => {
     if (escaped !== undefined) return `{${escaped}}`;
+    if (characters > LIMITS.rowCharacters) return '';
     const column = spelling(row, name);
     if (column === undefined) missing ??= name;
     const text = column === undefined ? '' : cellText(row.values[column] ?? null);
+    characters += text.length;
     filled ||= text.trim() !== '';
     return text;
   });
@@ -44,6 +49,10 @@ export function fillTemplate(template: string, row: Row): { prompt: string } | P
       message: `dataset.template names {${name}}, which is no column. The row has: ${listColumns(row)}.`,
       fix: `Correct the name, or write {{${name}}} to keep the braces.`,
     };
+  }
+  if (prompt.length > LIMITS.rowCharacters) {
+    const message = `With dataset.template the prompt is longer than ${formatCount(LIMITS.rowCharacters)} characters.`;
+    return { message, fix: 'Shorten the row, or name each column once.' };
   }
   if (filled) return { prompt };
   return { message: 'dataset.template takes nothing from this row.', fix: 'Name a column in it, as in {question}.' };

@@ -1,7 +1,7 @@
 // From lines of cells to rows, for a CSV file and a sheet alike: finding the header, and naming the cells below it.
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '../limits';
-import { reportFault, unreadable, type Place, type Row, type RowOptions } from './row';
+import { reportFault, spend, unreadable, type Place, type Row, type RowOptions } from './row';
 
 /** A header is looked for among this many rows that are not empty. */
 export const SEARCHED_ROWS = 30;
@@ -82,7 +82,9 @@ export async function* gridRows(
   { headerLine, overflowFix }: Grid,
   options: RowOptions,
 ): AsyncGenerator<Row> {
+  const { budget = { bytes: LIMITS.unpackedBytes } } = options;
   let names: string[] | undefined;
+  let nameCharacters = 0;
   let titled = false;
   for await (const record of records) {
     const { place, cells } = record;
@@ -96,11 +98,14 @@ export async function* gridRows(
       });
     } else if (!names) {
       names = columnNames(record);
+      nameCharacters = names.join().length;
     } else if (overflowFix && cells.slice(names.length).some((cell) => cell.trim() !== '')) {
       const message = `The row has ${cells.length} cells, and the header ${names.length}.`;
       reportFault(options, { ...place, message, fix: overflowFix });
     } else if (names.some((name, index) => name !== (cells[index] ?? '').trim())) {
       // Any other row repeats the header, as where two exports were joined.
+      // A row is kept with all its columns' names, however little of the file it takes.
+      spend(budget, nameCharacters, place.file ?? '');
       yield { place, values: Object.fromEntries(namedCells(names, cells)) };
     }
   }

@@ -9,6 +9,7 @@ import { columnKnower } from '@/lib/formats/dataset/columns';
 import type { RowOptions } from '@/lib/formats/tables/row';
 import { listSheets, readRows } from '@/lib/formats/tables/rows';
 import { refusalOf, streamOf } from '../../support/archives';
+import { COMPRESSORS } from '../../support/codecs';
 import { withDeclaredSize, workbookOf, zipOf, type Cell } from '../../support/workbooks';
 
 // The name is wrong on purpose: the content tells the format.
@@ -242,7 +243,7 @@ describe('a Parquet file', () => {
   test.each<Options>([
     { codec: 'SNAPPY', rowGroupSize: 700 },
     { codec: 'UNCOMPRESSED', rowGroupSize: 300, pageSize: 200 },
-    { codec: 'GZIP', compressors: { GZIP: (bytes) => gzipSync(bytes) }, pageSize: 1000 },
+    ...(['GZIP', 'ZSTD', 'LZ4_RAW'] as const).map((codec) => ({ codec, compressors: COMPRESSORS, pageSize: 1000 })),
   ])('gives lists of messages whole across pages and row groups, with $codec', async (options) => {
     expect((await read(chatFile(chats, options))).rows).toEqual(chats);
   });
@@ -251,7 +252,10 @@ describe('a Parquet file', () => {
     expect(await refusal(chatFile(chats).subarray(0, -20))).toMatch(/Parquet file is damaged or cut short/);
     const repeated = parquetOf([text('v')], { v: Array<string>(1000).fill('a'.repeat(1000)) });
     expect(repeated.length).toBeLessThan(2000);
-    expect((await refusalOf(read(repeated, { budget: { bytes: 100_000 } }))).code).toBe('too_large');
+    const name = 'n'.repeat(1000);
+    for (const file of [repeated, parquetOf([text(name)], { [name]: Array<string>(1000).fill('a') })]) {
+      expect((await refusalOf(read(file, { budget: { bytes: 100_000 } }))).code).toBe('too_large');
+    }
   });
 
   test('is not mistaken for a table whose header starts alike', async () => {

@@ -5,7 +5,10 @@ import { openBundle } from '@/lib/formats/bundle/bundle';
 import { readDataset } from '@/lib/formats/bundle/dataset';
 import { readFolder } from '@/lib/formats/bundle/folder';
 import { fingerprint, Seen } from '@/lib/formats/dataset/seen';
-import { refusalOf } from '../../support/archives';
+import { readSplit } from '@/lib/formats/dataset/split';
+import { Faults } from '@/lib/formats/faults';
+import { readManifest } from '@/lib/formats/manifest/read';
+import { refusalOf, streamOf } from '../../support/archives';
 import { sums, writeEnvironment, type Files } from '../../support/environments';
 
 const CHECKS = { checkManifest, taskChecker };
@@ -31,6 +34,23 @@ test('usual columns are recognised, and the others are kept', async () => {
     { id: 'HumanEval/0', prompt: 'def f():', answer: ' pass', metadata: { test: 'f()' }, group: null },
   ]);
   expect(columns).toEqual({ test: { id: 'task_id', prompt: 'prompt', answer: 'canonical_solution' } });
+});
+
+test('a template cannot multiply a small file past the limits', async () => {
+  async function filled(cell: string, rows: number, bytes: number) {
+    const { manifest } = readManifest(Buffer.from(JSON.stringify(sums()['envhub.yaml'])));
+    manifest.dataset.template = '{q}'.repeat(1000);
+    const faults = new Faults('invalid_dataset');
+    const source = { name: 't.csv', open: () => streamOf(Buffer.from(`q\n${`${cell}\n`.repeat(rows)}`)) };
+    const reading = { manifest, faults, columns: {}, checkTask: () => [], budget: { bytes } };
+    const ids = [];
+    for await (const { task } of readSplit(source, reading)) ids.push(task.id);
+    faults.refuseIfAny();
+    return ids.length;
+  }
+  expect(await filled('a', 90, 100_000)).toBe(90);
+  expect((await refusalOf(filled('a', 110, 100_000))).code).toBe('too_large');
+  expect((await refusalOf(filled('a'.repeat(1e6), 1, 1e9))).message).toMatch(/^t.csv:2: .*longer than 8,000,000/);
 });
 
 test('a final answer is preferred to a worked solution', async () => {

@@ -173,6 +173,12 @@ test('a small gzip that unpacks past the budget is refused', async () => {
   expect(refusal.code).toBe('too_large');
 });
 
+test("a long header counts once for each row, as it would in the file's JSON Lines twin", async () => {
+  const table = (rows: number) => `input,${'n'.repeat(1000)}\n${'a\n'.repeat(rows)}`;
+  expect(await read('t.csv', table(90), { budget: { bytes: 100_000 } })).toHaveLength(90);
+  expect((await refusalOf(read('t.csv', table(110), { budget: { bytes: 100_000 } }))).code).toBe('too_large');
+});
+
 test('endless empty lines are refused', async () => {
   expect((await refusalOf(read('t.jsonl', '\n'.repeat(LIMITS.rows + 1)))).message).toMatch(/3,000,000 rows at most/);
 });

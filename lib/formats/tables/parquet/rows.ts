@@ -90,6 +90,7 @@ async function* groupRows(group: RowGroup, { file, source, tree, output, onLoss 
     columns.set(top, (columns.get(top) ?? new Map<string, ColumnCursor>()).set(chunk.path_in_schema.join('.'), cursor));
   }
 
+  const nameCharacters = [...columns.values()].flatMap((leaves) => [...leaves.keys()]).join().length;
   let size = 0;
   const count = (value: Json): void => {
     const length =
@@ -101,6 +102,7 @@ async function* groupRows(group: RowGroup, { file, source, tree, output, onLoss 
     const rows = Math.min(left, batch);
     const read: [name: string, values: Json[]][] = [];
     size = 0;
+    spend(output, rows * nameCharacters, file);
     for (const [top, leaves] of columns) {
       const slices = new Map<string, ColumnSlice & { data: [Json[]] }>();
       for (const [path, cursor] of leaves) slices.set(path, await cursor.take(rows, count));
