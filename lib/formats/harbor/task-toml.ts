@@ -77,9 +77,9 @@ const configSchema = z.object({
 function withoutCanary(instruction: string): string {
   const lines = instruction.split('\n');
   const isMark = (line: string): boolean => /canary/i.test(line) && /^(#|<!--.*-->$)/.test(line.trim());
-  while (lines[0] !== undefined && isMark(lines[0])) lines.shift();
-  while (lines[0]?.trim() === '') lines.shift();
-  return lines.join('\n');
+  const marks = lines.findIndex((line) => !isMark(line));
+  const start = marks < 0 ? -1 : lines.findIndex((line, index) => index >= marks && line.trim() !== '');
+  return start < 0 ? '' : lines.slice(start).join('\n');
 }
 
 const secretsIn = (values: Record<string, string>) => Object.values(values).flatMap((value) => secretIn(value) ?? []);

@@ -3,6 +3,7 @@ import { isExactNumber, isJsonObject, parseJson, type Json } from '@/lib/core/js
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '../limits';
 import { jsonLines, jsonObjects, type Piece } from './json-pieces';
+import { mayHoldNonFinite, replaceNonFinite } from './non-finite';
 import { columnKey, countLines, reportFault, type Row, type RowOptions } from './row';
 import type { Text } from './text';
 
@@ -24,17 +25,13 @@ function syntaxFault({ place, text }: Piece, error: unknown): Problem {
   return { ...place, line, message: `This is not valid JSON (${excerpt(cause.replace(/\s+/g, ' '), 120)}).`, fix };
 }
 
-/** Python writes NaN and Infinity, which JSON lacks. They are read as they are from Parquet. */
+/** NaN and Infinity are read as they are from Parquet. */
 function parseLeniently(text: string, onNonFinite: () => void): Json {
   try {
     return parseJson(text);
   } catch (error) {
-    if (!/NaN|Infinity/.test(text)) throw error;
-    const values = parseJson(
-      text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (string, word?: string) =>
-        word === undefined ? string : word === 'NaN' ? 'null' : `"${word}"`,
-      ),
-    );
+    if (!mayHoldNonFinite(text)) throw error;
+    const values = parseJson(replaceNonFinite(text, (word) => (word === 'NaN' ? 'null' : `"${word}"`)));
     onNonFinite();
     return values;
   }

@@ -5,17 +5,23 @@ import { gzipSync } from 'node:zlib';
 import { strFromU8, unzipSync } from 'fflate';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { CHECKS } from '@/lib/cli/commands/registry-author';
+import { batchesOf } from '@/lib/cli/completions';
+import { readReports } from '@/lib/cli/reports';
+import { followProgress, progressText } from '@/lib/core/api/progress';
 import { stringifyJson } from '@/lib/core/json';
+import { PACKAGE_SECTIONS } from '@/lib/core/package';
 import { measurePicture } from '@/lib/core/picture';
 import { openBundle } from '@/lib/formats/bundle/bundle';
 import { readDataset } from '@/lib/formats/bundle/dataset';
 import { readFolder } from '@/lib/formats/bundle/folder';
+import { withFrozenSplits } from '@/lib/formats/bundle/frozen';
 import { unpackArchive } from '@/lib/formats/bundle/unpack';
 import { storedContent } from '@/lib/formats/dataset/task';
 import { fileSource } from '@/lib/formats/tables/row';
 import { readRows } from '@/lib/formats/tables/rows';
 import { streamOf, tarOf } from '../../support/archives';
-import { scratchFolder, writeEnvironment } from '../../support/environments';
+import { COMPRESSORS } from '../../support/codecs';
+import { scratchFolder, sums, writeEnvironment } from '../../support/environments';
 import { harborTask } from '../../support/harbor';
 import { legacyRollout, pythonPackage } from '../../support/packages';
 import { png } from '../../support/pictures';
@@ -71,10 +77,11 @@ const WORKBOOK = workbookOf({
 const partsOf = (zip: Buffer) =>
   Object.fromEntries(Object.entries(unzipSync(zip)).map(([name, bytes]) => [name, strFromU8(bytes)]));
 
-const parquet = (codec: 'SNAPPY' | 'UNCOMPRESSED') =>
+const parquet = (codec: 'SNAPPY' | 'UNCOMPRESSED' | keyof typeof COMPRESSORS) =>
   Buffer.from(
     parquetWriteBuffer({
       codec,
+      compressors: COMPRESSORS,
       statistics: false,
       columnData: [
         { name: 'question', data: ['a', 'a', 'a', null, 'b', 'a'] },
@@ -192,6 +199,70 @@ const VERIFIERS_EVAL = {
   'metadata.json': json({ model: 'small', avg_reward: 0.5, num_examples: 2, rollouts_per_example: 1 }),
 };
 
+const PICTURE = `data:image/png;base64,${png(1).bytes.toString('base64')}`;
+const withDataset = (dataset: object, files: Contents, more = {}): Contents => ({
+  'envhub.yaml': json({
+    ...(sums()['envhub.yaml'] as object),
+    dataset: { splits: { test: { file: 'a.jsonl' } }, ...dataset },
+    ...more,
+  }),
+  ...files,
+});
+const TEMPLATED_ROWS = withDataset(
+  { fields: { variables: 'vars' } },
+  {
+    'a.jsonl': jsonLines([
+      { id: 't', question: '{{a}} + {{ b }} \\{{c}}', answer: '{{a}}', vars: [{ a: 1, b: ["it's"] }] },
+    ]),
+  },
+);
+const PICTURED_ROWS = withDataset(
+  { images: ['photo'] },
+  {
+    'a.png': png(2).bytes,
+    'a.jsonl': jsonLines([
+      {
+        messages: [{ role: 'user', content: ['Count.', { type: 'image_url', image_url: { url: PICTURE } }] }],
+        answer: 1,
+      },
+      { messages: json([{ from: 'human', value: 'Count.' }]), photo: '["a.png"]', answer: 2 },
+    ]),
+  },
+);
+const ROW = { 'a.jsonl': jsonLines([{ question: '1 + 1', answer: 2 }]) };
+const IGNORING = withDataset(
+  {},
+  { ...ROW, '.gitignore': '# Logs\nlogs/\n*.tmp\n', '.envhubignore': '!keep[0-9].tmp\n/**/b\n', 'logs/a': '' },
+);
+const GENERATED = withDataset(
+  { generator: { file: 'make.py' }, splits: { test: { file: 'a.jsonl', generate: { tasks: 1 } } } },
+  { ...ROW, 'make.py': '', 'envhub.lock': json({ splits: { test: 'ab'.repeat(32) } }) },
+);
+
+async function frozen(files: Contents) {
+  const bundle = await openBundle((await readFolder(writeEnvironment(files))).files, CHECKS);
+  return withFrozenSplits(bundle, { staging: scratchFolder, freeze: async () => ({ test: ROW['a.jsonl'] }) });
+}
+
+const WHEEL_FILE = 'sums-1.0.0-py3-none-any.whl';
+const WHEEL = {
+  'sums.py': 'A = 1\n',
+  'sums-1.0.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: sums\nVersion: 1.0.0\n',
+};
+async function wheel(bytes: string | Buffer) {
+  const manifest = { ...PACKAGE_SECTIONS, package: { kind: 'verifiers', name: 'sums', wheel: WHEEL_FILE } };
+  return environment(withDataset({}, { 'sums.py': WHEEL['sums.py'], [WHEEL_FILE]: bytes }, manifest));
+}
+
+const fromCli = (read: (file: string) => Promise<unknown>) => (files: Contents) =>
+  read(join(writeEnvironment(files), Object.keys(files)[0]));
+
+async function completions(file: string) {
+  const batches = [];
+  for await (const batch of batchesOf(file)) batches.push(batch);
+  return batches;
+}
+
 interface Reader {
   read(files: Contents): Promise<unknown>;
   files: Contents;
@@ -218,6 +289,43 @@ export const FILE_READERS: Record<string, Reader> = {
   'a Terminal-Bench task': { read: environment, files: TERMINAL_BENCH_TASK, parsed: /\.yaml$|Dockerfile/ },
   'a Python package': { read: environment, files: pythonPackage() as Contents, parsed: /\.toml$/ },
   'an OpenEnv package': { read: environment, files: OPENENV_PACKAGE, parsed: /\.yaml$/ },
+  'a Harbor dataset': {
+    read: environment,
+    files: {
+      ...(harborTask('menu') as Contents),
+      'dataset.toml': '[dataset]\nname = "acme/menus"\ndescription = "Menus"\n',
+    },
+    parsed: /^dataset\.toml$|instruction/,
+  },
+  'rows with variables': { read: environment, files: TEMPLATED_ROWS, parsed: /jsonl$/ },
+  'rows with messages and pictures': { read: environment, files: PICTURED_ROWS, parsed: /jsonl$/ },
+  'a folder with ignore files': { read: environment, files: IGNORING, parsed: /ignore$/ },
+  "a generator's folder": { read: frozen, files: GENERATED, parsed: /lock$|yaml$/ },
+  'a wheel': { read: ({ file }) => wheel(file), files: { file: zipOf(WHEEL) } },
+  "a wheel's parts": { read: (parts) => wheel(zipOf(parts)), files: WHEEL },
+  'a file of completions': {
+    read: fromCli(completions),
+    files: {
+      'a.jsonl': jsonLines([
+        { task_id: 1, completion: CHAT, seed: 2 },
+        { task: 'b', reply: 2, split: 'test' },
+      ]),
+    },
+  },
+  "a file of groups' rewards": {
+    read: fromCli(readReports),
+    files: { 'a.csv': 'id,rewards\n1-0-0,"[1, 0.5, null]"\n' },
+  },
+  "the hub's stream of progress": {
+    read: ({ body }) => followProgress(new Response(String(body)), progressText),
+    files: {
+      body: jsonLines([{ progress: { stage: 'checking', fraction: 0.5, tasks: 2 } }, { reply: { ref: 'a/b@1.0.0' } }]),
+    },
+  },
+  'CSV in UTF-16': {
+    read: rows,
+    files: { 'a.csv': Buffer.from('\uFEFFsep=;\r\nquestion;answer\r\ncafé;1\r\n', 'utf16le') },
+  },
   CSV: { read: rows, files: { 'a.csv': 'Title\n\nquestion;answer\n"a;""b""\nc";1,5\nd;2\n' } },
   JSON: {
     read: rows,
@@ -232,6 +340,12 @@ export const FILE_READERS: Record<string, Reader> = {
   },
   Parquet: { read: rows, files: { 'a.parquet': parquet('UNCOMPRESSED') } },
   'compressed Parquet': { read: rows, files: { 'a.parquet': parquet('SNAPPY') } },
+  ...Object.fromEntries(
+    Object.keys(COMPRESSORS).map((codec) => [
+      `Parquet in ${codec}`,
+      { read: rows, files: { 'a.parquet': parquet(codec as 'GZIP') } },
+    ]),
+  ),
   'a tar archive': { read: archive, files: { file: tar.subarray(0, -512) } },
   'a gzipped tar archive': { read: archive, files: { file: gzipSync(tar) } },
   'a zip archive': { read: archive, files: { file: zipOf({ 'a/b.txt': 'text', 'a/c.txt': 'more' }) } },
@@ -252,6 +366,16 @@ export const FILE_READERS: Record<string, Reader> = {
   },
   "Inspect's JSON log": { read: results, files: { 'a.json': json(logOf([SAMPLE], { accuracy: 1 })) } },
   "Inspect's .eval log": { read: results, files: { 'a.eval': inspectLog('sums.eval') } },
+  "a chunked .eval log's parts": {
+    read: (parts) => results({ 'a.eval': zipOf(parts) }),
+    files: {
+      'header.json': json(logOf([], { accuracy: 1 })),
+      'samples/1_epoch_1/sample.json': json({ ...logSample(1, 'C'), message_refs: [[0, 2]] }),
+      'samples/1_epoch_1/messages/0.json': json([CHAT[0], { role: 'assistant', content: 'attachment://0' }]),
+      'samples/1_epoch_1/attachments/0.json': json(['2']),
+    },
+    parsed: /^samples/,
+  },
   "an .eval log's parts": {
     read: (parts) => results({ 'a.eval': zipOf(parts) }),
     files: { 'header.json': json(logOf([], { accuracy: 1 })), 'samples/1_epoch_1.json': json(SAMPLE) },

@@ -25,6 +25,18 @@ test.each([
   expect((await refusalOf(read({ ...files, [path]: content }))).message).toContain('nested more than 64 deep');
 });
 
+// Time in the square of the length would be minutes, or hours.
+test.each([
+  ['a Harbor task', 'instruction.md', `${'\n'.repeat(1_000_000)}Write the menu.`],
+  ['a Harbor task', 'instruction.md', `${'#canary\n'.repeat(120_000)}Write the menu.`],
+  ['results in JSON Lines', 'a.jsonl', `{"reward": NaN, "prompt": "${'\\"'.repeat(500_000)}`],
+  ["an .eval log's parts", 'header.json', `{"accuracy": NaN, "note": "${'\\"'.repeat(500_000)}`],
+])('%s with a long, repetitive %s is read or refused in time', async (name, path, content) => {
+  const { read, files } = FILE_READERS[name];
+  const outcome = await read({ ...files, [path]: content }).then(JSON.stringify, (error: HubError) => error.message);
+  expect(outcome).toMatch(/"prompt\\":\\"Write the menu|not valid JSON/);
+});
+
 test('a Parquet run that claims a billion values is refused before it is expanded', async () => {
   const { read, files } = FILE_READERS.Parquet;
   const outcomes = new Set<string>();

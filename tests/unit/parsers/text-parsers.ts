@@ -8,17 +8,24 @@ import { parseAddress } from '@/lib/adapters/sources/http';
 import { resolveSource } from '@/lib/adapters/sources/load';
 import { fileAddress } from '@/lib/adapters/sources/url';
 import { datasetId } from '@/lib/adapters/sources/viewer';
+import { hubUrl } from '@/lib/cli/credentials';
 import { parseBand } from '@/lib/core/band';
 import { normaliseBaseUrl } from '@/lib/core/base-url';
 import { momentMs } from '@/lib/core/clock';
+import { errorIn } from '@/lib/core/errors';
 import { parseStreamTaskId } from '@/lib/core/generator';
 import { tryJson, tryExactJson } from '@/lib/core/json';
 import { editManifest, readLoosely } from '@/lib/core/manifest-edit';
 import { parseRef } from '@/lib/core/names';
 import { openenvSchema } from '@/lib/core/parts/openenv';
+import { columnsIn } from '@/lib/core/parts/seats';
+import { filledVariables } from '@/lib/core/parts/task-settings';
 import { readPatch } from '@/lib/core/patch';
 import { normalPath, pathFault } from '@/lib/core/paths';
+import { slugOf } from '@/lib/core/slug';
 import { taskPath } from '@/lib/core/templates';
+import { lineDiff, wordDiff } from '@/lib/core/text-diff';
+import { withoutThinking } from '@/lib/core/thinking';
 import { compareVersions, isVersion, nextMinor, normalPythonVersion } from '@/lib/core/version-order';
 import { outageIn } from '@/lib/core/warming';
 import { callsInText } from '@/lib/engine/drivers/text-protocol';
@@ -34,8 +41,11 @@ import { fillTemplate } from '@/lib/formats/dataset/template';
 import { readManifest } from '@/lib/formats/manifest/read';
 import { wheelRelease } from '@/lib/formats/python/wheel';
 import { parseMap } from '@/lib/formats/results/columns';
+import { modelInName } from '@/lib/formats/results/tau-bench';
 import * as values from '@/lib/formats/results/values';
 import { UNSEEN, widened } from '@/lib/formats/training/column-types';
+import { parseEnvironmentId } from '@/lib/http/prime/call';
+import { addressReader } from '@/lib/live/gate/client-address';
 import { readAction } from '@/lib/live/openenv/wire';
 import { parseGroupId } from '@/lib/services/curricula/group-id';
 import { offsetOf } from '@/lib/services/paging';
@@ -100,6 +110,8 @@ const COMPLETION = json({
   usage: { prompt_tokens: 9, completion_tokens: 2 },
 });
 
+const addressOf = addressReader({ ENVHUB_TRUSTED_PROXIES: ['127.0.0.0/8'] } as never);
+
 function fits(schema: string, input: string) {
   const rules = schemaSchema.safeParse(tryExactJson(schema)).data;
   return rules && argumentFault(tryExactJson(input) ?? null, rules);
@@ -131,6 +143,18 @@ export const TEXT_PARSERS: Record<string, [parse: (text: string) => unknown, ...
   ],
   "a dataset's name": [datasetId, 'hf://datasets/acme/sums'],
   "a wheel's name": [wheelRelease, 'dist/tiny_sums-0.1.0-py3-none-any.whl'],
+  "a hub's URL": [hubUrl, 'localhost:3000/hub/api/v1/', 'https://hub.example'],
+  "the hub's error": [
+    (text) => errorIn(tryJson(text)),
+    '{"error": {"code": "too_large", "message": "No.", "problems": [{"message": "No.", "line": 1}]}}',
+  ],
+  "the prime CLI's id": [parseEnvironmentId, 'acme~sums~private'],
+  'a forwarded address': [(text) => addressOf('127.0.0.1', text), '[2001:db8::1]:80, 203.0.113.7:443, 127.0.0.2'],
+  'a title': [(text) => [slugOf(text), modelInName(text)], 'tool-calling-Café 4o-0.0_range_0--1.json'],
+  "a task's variable": [(text) => filledVariables({ A: text }, {}, String), '${JUDGE_KEY:-none}'],
+  'a cell of columns': [columnsIn, '{"buyer": {"limit": 1.0}}'],
+  'a reply with thinking': [withoutThinking, 'So.</think>1<think>Hm.</think>\n\n  2 [THINK]'],
+  'an edited text': [(text) => [wordDiff(MANIFEST, text), lineDiff(MANIFEST, text)], MANIFEST],
   'a search query': [queryWords, 'café "word problems" gsm8k 数学 c++'],
   'a map of columns': [parseMap, 'model=agent,reward=scores.match'],
   "a result's number": [

@@ -1,6 +1,7 @@
 // The two containers of an Inspect log give the same things: a header, then samples one at a time.
 import { messageOf } from '@/lib/core/errors';
 import { excerpt } from '@/lib/core/text';
+import { mayHoldNonFinite, replaceNonFinite } from '../../tables/non-finite';
 import type { Place } from '../../tables/row';
 import { malformed } from '../result';
 
@@ -14,14 +15,10 @@ export interface Log {
   samples(): AsyncGenerator<Part>;
 }
 
-const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
-
-/** Python writes NaN and Infinity bare. Both are read as null. */
+/** NaN and Infinity are read as null. */
 export function parsePart(text: string, place: Place): Part {
   try {
-    const strict = /NaN|Infinity/.test(text)
-      ? text.replace(STRING_OR_NOT_FINITE, (token) => (token.startsWith('"') ? token : 'null'))
-      : text;
+    const strict = mayHoldNonFinite(text) ? replaceNonFinite(text, () => 'null') : text;
     return { place, value: JSON.parse(strict) };
   } catch (error) {
     const message = `This is not valid JSON (${excerpt(messageOf(error).replace(/\s+/g, ' '), 120)}).`;

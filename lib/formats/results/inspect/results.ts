@@ -1,7 +1,7 @@
 // An Inspect log as results: a sample is a task, and an epoch a trial.
 import { IMPORT_LIMITS } from '@/lib/core/api/uploads';
 import { HubError } from '@/lib/core/errors';
-import { jsonText } from '@/lib/core/json';
+import { jsonText, nestsWithin } from '@/lib/core/json';
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '../../limits';
 import { malformed, NO_USAGE, type ReadOptions, type Result, type ResultFile } from '../result';
@@ -99,11 +99,6 @@ function* missingResults({ status, eval: spec }: Header, seen: Set<string>, file
   }
 }
 
-function isShallow(value: unknown, levels: number = LIMITS.nesting): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1));
-}
-
 export async function inspectResults(log: Log, options: ReadOptions): Promise<ResultFile> {
   const { file } = log.header.place;
   const header = shaped(headerSchema, log.header.value, log.header.place, 'Inspect');
@@ -120,7 +115,7 @@ export async function inspectResults(log: Log, options: ReadOptions): Promise<Re
       const { place } = part;
       const sample = sampleOf(part);
       const { id, epoch, choices, target } = sample;
-      if (!isShallow([sample.metadata, sample.scores, sample.messages])) {
+      if (!nestsWithin([sample.metadata, sample.scores, sample.messages], LIMITS.nesting)) {
         throw malformed({ ...place, message: `It is nested more than ${LIMITS.nesting} deep.`, fix: 'Flatten it.' });
       }
       const resolve = attachmentResolver(sample, place);
