@@ -1,7 +1,6 @@
 // What an episode of the shop-admin starter costs: its reset, its steps and its memory. A bare Chromium that prints a
 // blank page takes turns with it, so that whatever else the machine does falls on both.
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createSandboxes, localOptions } from '@/lib/adapters/sandboxes';
@@ -15,41 +14,22 @@ import { grade } from '@/lib/engine/grade';
 import { memoryJournal } from '@/lib/engine/journal';
 import { CHROMIUM, findProgram } from '@/lib/launcher/programs';
 import { sandboxSettings } from '@/lib/launcher/sandbox-programs';
+import { childrenOf, cpuMsOf, familyOf, memoryOf } from './processes';
+import { median } from './quantiles';
 
 const FOLDER = join(import.meta.dirname, '../environments/shop-admin');
 const TOGETHER = 4;
-const TICK_MS = 10;
 const BARE = [
   ...['--headless', '--no-sandbox', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync'],
   ...['--disable-background-networking', '--disable-component-update', '--host-resolver-rules=MAP * ~NOTFOUND'],
   ...['--dump-dom', 'about:blank'],
 ];
 
-function readProc(pid: string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
 /** Of all that this process has started and that still runs. Pss divides shared pages among those who share them. */
 function descendants(): { megabytes: number; cpuMs: number } {
-  const stats = readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => ({ pid, fields: readProc(pid, 'stat').split(') ').at(-1)?.split(' ') ?? [] }));
-  const family = new Set([String(process.pid)]);
-  for (const parent of family) for (const { pid, fields } of stats) if (fields[1] === parent) family.add(pid);
-  const used = { megabytes: 0, cpuMs: 0 };
-  for (const { pid, fields } of stats.filter((each) => family.has(each.pid) && Number(each.pid) !== process.pid)) {
-    used.megabytes += (Number(/^Pss:\s*(\d+)/m.exec(readProc(pid, 'smaps_rollup'))?.[1] ?? 0) * 1024) / 1e6;
-    used.cpuMs += fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
-  }
-  return used;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+  const children = childrenOf(process.pid);
+  const bytes = children.flatMap(familyOf).reduce((sum, pid) => sum + memoryOf(pid, 'smaps_rollup', 'Pss'), 0);
+  return { megabytes: bytes / 1e6, cpuMs: children.reduce((sum, pid) => sum + cpuMsOf(pid), 0) };
 }
 
 export async function benchBrowser(rounds = 10): Promise<string> {

@@ -1,27 +1,17 @@
 // A step of a training job on a large split, beside one on a small split.
-import { rmSync } from 'node:fs';
 import { call } from '@/lib/cli/client';
 import { table } from '@/lib/cli/output';
-import { publishEnvironment } from '@/lib/core/api/registry';
 import { createTrainingJob, drawTrainingTasks, reportTrainingRewards } from '@/lib/core/api/training-jobs';
 import { formatCount, formatSeconds } from '@/lib/core/format';
-import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
-import { spawnHub } from '@/lib/launcher/spawn';
-import { awaitAudit } from './audit';
-import { writeWorkload } from './workload';
+import { withWorkload } from './hub';
+import { median } from './quantiles';
 
 const STEPS = 100;
 const GROUPS = 32;
 
 /** In seconds: starting the job, and the median step. */
-async function measure(tasks: number): Promise<{ tasks: number; start: number; step: number }> {
-  const folder = await writeWorkload(tasks);
-  const hub = await spawnHub({ env: { ENVHUB_STARTERS: 'none' } });
-  try {
-    const credentials = { url: hub.url, token: hub.adminToken };
-    const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
-    await call(publishEnvironment, { upload }, credentials);
-    await awaitAudit(credentials);
+function measure(tasks: number): Promise<{ tasks: number; start: number; step: number }> {
+  return withWorkload({ tasks }, async ({ credentials }) => {
     const body = { name: 'bench', sources: [{ environment: 'admin/bench', split: 'test' }] };
     let since = performance.now();
     const lap = (): number => (-since + (since = performance.now())) / 1000;
@@ -35,11 +25,8 @@ async function measure(tasks: number): Promise<{ tasks: number; start: number; s
       if (recorded !== GROUPS) throw new Error('A group was not recorded.');
       steps.push(lap());
     }
-    return { tasks, start, step: steps.sort((a, b) => a - b)[STEPS / 2] ?? NaN };
-  } finally {
-    await hub.stop();
-    rmSync(folder, { recursive: true });
-  }
+    return { tasks, start, step: median(steps) };
+  });
 }
 
 export async function benchCurriculum(): Promise<string> {

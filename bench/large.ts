@@ -6,10 +6,12 @@ import { table } from '@/lib/cli/output';
 import { signUp } from '@/lib/core/api/accounts';
 import { createRun } from '@/lib/core/api/runs';
 import { formatCount } from '@/lib/core/format';
+import { withWorkload, type BenchHub } from './hub';
 import { megabytes, peakBytes } from './memory';
 import { startModel, takeTally } from './model-process';
 import type { Bench } from './part';
-import { awaitPassing, singleTurnLoad, withWorkload, type Load, type LoadedHub } from './runs';
+import { median } from './quantiles';
+import { awaitPassing, singleTurnLoad, type Load } from './runs';
 
 const TIMES = 10;
 const SMALL_TASKS = 5;
@@ -26,7 +28,7 @@ interface Small {
 }
 
 /** One after another and by each user in turn. They have a model of their own, which tells when it was first called. */
-async function smallRuns(hub: LoadedHub, tokens: Record<string, string>, goesOn: () => boolean): Promise<Small[]> {
+async function smallRuns(hub: BenchHub, tokens: Record<string, string>, goesOn: () => boolean): Promise<Small[]> {
   const { baseUrl, stop } = await startModel();
   const runs: Small[] = [];
   try {
@@ -48,13 +50,13 @@ async function smallRuns(hub: LoadedHub, tokens: Record<string, string>, goesOn:
 function smallRow(who: string, runs: Small[]): string[] {
   if (runs.length === 0) throw new Error('The large run ended before each user had started a small one.');
   const spread = (field: 'startMs' | 'endMs'): string[] => {
-    const sorted = runs.map((run) => run[field]).sort((a, b) => a - b);
-    return [sorted[Math.floor(sorted.length / 2)], sorted.at(-1)].map((ms) => `${ms} ms`);
+    const times = runs.map((run) => run[field]);
+    return [median(times), Math.max(...times)].map((ms) => `${ms} ms`);
   };
   return [who, String(runs.length), ...spread('startMs'), ...spread('endMs')];
 }
 
-async function measure(bench: Bench, hub: LoadedHub, { tasks, trials, concurrency }: Load): Promise<string> {
+async function measure(bench: Bench, hub: BenchHub, { tasks, trials, concurrency }: Load): Promise<string> {
   const account = { name: 'another', password: randomBytes(12).toString('hex') };
   const { token } = await call(signUp, { body: account }, hub.credentials);
   const tokens = { 'The same user': hub.adminToken, 'Another user': token };
@@ -98,5 +100,5 @@ async function measure(bench: Bench, hub: LoadedHub, { tasks, trials, concurrenc
 export function benchLarge(bench: Bench): Promise<string> {
   const load = singleTurnLoad(bench.options);
   const [queue = 'postgres'] = bench.options.queue;
-  return withWorkload({ tasks: TIMES * load.tasks, tools: [], queue, env: ENV }, (hub) => measure(bench, hub, load));
+  return withWorkload({ tasks: TIMES * load.tasks, queue, env: ENV }, (hub) => measure(bench, hub, load));
 }

@@ -1,9 +1,10 @@
 // How close a run comes to the rate that its concurrency and a slow model allow.
 import { table } from '@/lib/cli/output';
+import { withWorkload } from './hub';
 import { peakMegabytes } from './memory';
 import { takeTally } from './model-process';
 import type { Bench } from './part';
-import { describeLoad, singleTurnLoad, timeRun, withWorkload } from './runs';
+import { describeLoad, singleTurnLoad, timeRun } from './runs';
 
 const MODEL_MS = 2000;
 const IN_FLIGHT = 512;

@@ -1,19 +1,16 @@
 // 200 live episodes open at once on a real hub, through the front, beside a bare server that answers the same frames.
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { call } from '@/lib/cli/client';
 import { table } from '@/lib/cli/output';
 import { createConnection } from '@/lib/core/api/live';
-import { publishEnvironment } from '@/lib/core/api/registry';
 import { formatCount } from '@/lib/core/format';
-import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
-import { spawnHub } from '@/lib/launcher/spawn';
-import { awaitAudit } from './audit';
+import { withWorkload, WORKLOAD } from './hub';
 import { peakMegabytes } from './memory';
-import { question, writeWorkload } from './workload';
+import { quantile } from './quantiles';
+import { question, sumOf } from './workload';
 
 const AT_ONCE = 200;
 const GIVE_UP_MS = 120_000;
@@ -49,7 +46,7 @@ async function play(url: string, { rounds, commands }: Load): Promise<{ rate: nu
   async function solve(socket: WebSocket, index: number): Promise<void> {
     const command = { type: 'call_tool', tool_name: 'bash', arguments: { command: 'echo counted >> log' } };
     for (let made = 0; made < commands; made++) await ask(socket, 'step', command);
-    const reward = await ask(socket, 'step', { reply: `A: ${index + (index % 97)}` });
+    const reward = await ask(socket, 'step', { reply: `A: ${sumOf(index)}` });
     if (reward !== 1) throw new Error(`The right reply to task ${index} earned ${reward}.`);
   }
   try {
@@ -60,9 +57,7 @@ async function play(url: string, { rounds, commands }: Load): Promise<{ rate: nu
       await Promise.all(sockets.map(solve));
     }
     const rate = (AT_ONCE * rounds * 1000) / (performance.now() - started);
-    times.sort((a, b) => a - b);
-    const at = (share: number): number => times[Math.floor(share * times.length)] ?? NaN;
-    return { rate, p50: at(0.5), p99: at(0.99) };
+    return { rate, p50: quantile(times, 0.5), p99: quantile(times, 0.99) };
   } finally {
     for (const socket of sockets) socket.terminate();
   }
@@ -77,24 +72,15 @@ async function bareRate(load: Load): Promise<number> {
   return (await play(url, load).finally(() => server.close())).rate;
 }
 
-async function measure(load: Load): Promise<string[]> {
-  const folder = await writeWorkload(AT_ONCE, load.commands > 0 ? [{ type: 'shell' }] : []);
-  const hub = await spawnHub({ env: { ENVHUB_STARTERS: 'none', ENVHUB_SANDBOX_SLOTS: String(2 * AT_ONCE) } });
-  try {
-    const credentials = { url: hub.url, token: hub.adminToken };
-    const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
-    await call(publishEnvironment, { upload }, credentials);
-    await awaitAudit(credentials);
-    const params = { owner: 'admin', name: 'bench' };
-    const { openenvUrl } = await call(createConnection, { params, body: {} }, credentials);
+function measure(load: Load): Promise<string[]> {
+  const tools = load.commands > 0 ? [{ type: 'shell' }] : [];
+  return withWorkload({ tasks: AT_ONCE, tools, env: { ENVHUB_SANDBOX_SLOTS: String(2 * AT_ONCE) } }, async (hub) => {
+    const { openenvUrl } = await call(createConnection, { params: WORKLOAD, body: {} }, hub.credentials);
     const { rate, p50, p99 } = await play(`${openenvUrl}/ws`, load);
     const share = `${((100 * rate) / (await bareRate(load))).toFixed(1)}%`;
     const steps = [p50, p99].map((ms) => `${Math.round(ms)} ms`);
     return [load.name, formatCount(Math.round(rate)), share, ...steps, peakMegabytes(hub.workerPid())];
-  } finally {
-    await hub.stop();
-    rmSync(folder, { recursive: true });
-  }
+  });
 }
 
 export async function benchLive(): Promise<string> {

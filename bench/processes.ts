@@ -12,7 +12,7 @@ function read(path: string): string {
   }
 }
 
-function childrenOf(pid: number): number[] {
+export function childrenOf(pid: number): number[] {
   try {
     const listed = readdirSync(`/proc/${pid}/task`).map((thread) => read(`${pid}/task/${thread}/children`));
     return listed.join(' ').split(' ').filter(Boolean).map(Number);

@@ -4,18 +4,15 @@ import { mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { call } from '@/lib/cli/client';
 import { table } from '@/lib/cli/output';
-import { publishEnvironment } from '@/lib/core/api/registry';
 import { formatCount } from '@/lib/core/format';
-import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
 import { sizeText } from '@/lib/formats/limits';
-import { spawnHub } from '@/lib/launcher/spawn';
 import { workbookOf } from '@/tests/support/workbooks';
+import { push, withHub } from './hub';
 import { peakMegabytes } from './memory';
 
 const TASKS = 100_000;
-export const FORMATS = ['jsonl', 'csv', 'parquet', 'xlsx'] as const;
+const FORMATS = ['jsonl', 'csv', 'parquet', 'xlsx'] as const;
 const SENTENCE = 'A shop sells boxes of pens, and each box costs the same number of dollars as the one before. ';
 
 /** Word problems of about 500 characters, or `times` that. No two files share a task, which the hub would store once. */
@@ -42,17 +39,13 @@ async function parseSeconds(file: string): Promise<number> {
 }
 
 /** On a new hub, so that the peak is this file's alone. The time includes packing and sending. */
-async function publish(folder: string): Promise<{ seconds: number; memory: string }> {
-  const hub = await spawnHub({ env: { ENVHUB_STARTERS: 'none' } });
-  try {
+function publish(folder: string): Promise<{ seconds: number; memory: string }> {
+  return withHub({}, async (hub) => {
     const started = performance.now();
-    const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
-    const { splits } = await call(publishEnvironment, { upload }, { url: hub.url, token: hub.adminToken });
+    const { splits } = await push(hub, folder);
     if (splits[0]?.tasks !== TASKS) throw new Error(`It published ${JSON.stringify(splits)}.`);
     return { seconds: (performance.now() - started) / 1000, memory: peakMegabytes(hub.pidOf('web')) };
-  } finally {
-    await hub.stop();
-  }
+  });
 }
 
 export async function benchPublish(formats: readonly string[]): Promise<string> {

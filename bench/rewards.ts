@@ -1,17 +1,14 @@
 // Built-in scorings a second through a real hub, beside the same scoring in this process with no hub at all.
-import { rmSync } from 'node:fs';
 import { call } from '@/lib/cli/client';
 import { table } from '@/lib/cli/output';
-import { getEnvironment, listTasks, publishEnvironment } from '@/lib/core/api/registry';
+import { getEnvironment, listTasks } from '@/lib/core/api/registry';
 import { REWARD_LIMITS, scoreCompletions, type ScoredBatch } from '@/lib/core/api/rewards';
 import { scoreReply } from '@/lib/core/api/runs';
 import { formatCount } from '@/lib/core/format';
 import type { SandboxDriver } from '@/lib/core/sandbox';
-import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
-import { spawnHub } from '@/lib/launcher/spawn';
 import { scoreBatch } from '@/lib/live/scoring';
-import { awaitAudit } from './audit';
-import { writeWorkload } from './workload';
+import { withWorkload, WORKLOAD as params, type BenchHub } from './hub';
+import { sumOf } from './workload';
 
 const TASKS = 1000;
 const SCORINGS = 20_000;
@@ -36,16 +33,12 @@ async function rateOf(items: Item[], size: number, score: (batch: Item[]) => Pro
   return items.length / ((performance.now() - started) / 1000);
 }
 
-async function measure(credentials: { url: string; token: string }, folder: string): Promise<string> {
-  const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
-  await call(publishEnvironment, { upload }, credentials);
-  await awaitAudit(credentials);
-  const params = { owner: 'admin', name: 'bench' };
+async function measure({ credentials }: BenchHub): Promise<string> {
   const { manifest, digest } = await call(getEnvironment, { params }, credentials);
   const { tasks } = await call(listTasks, { params, query: { limit: TASKS } }, credentials);
   const items = Array.from({ length: SCORINGS }, (_, n): Item => {
     const index = Math.floor(n / 8) % TASKS;
-    return { task: tasks[index]?.id ?? '', completion: `${WORKING}\nA: ${index + (index % 97) + 1 - (n % 2)}` };
+    return { task: tasks[index]?.id ?? '', completion: `${WORKING}\nA: ${sumOf(index) + 1 - (n % 2)}` };
   });
 
   const byId = new Map(tasks.map((task) => [task.id, task]));
@@ -86,13 +79,6 @@ async function measure(credentials: { url: string; token: string }, folder: stri
   ].join('\n');
 }
 
-export async function benchRewards(): Promise<string> {
-  const folder = await writeWorkload(TASKS);
-  const hub = await spawnHub({ env: { ENVHUB_STARTERS: 'none' } });
-  try {
-    return await measure({ url: hub.url, token: hub.adminToken }, folder);
-  } finally {
-    await hub.stop();
-    rmSync(folder, { recursive: true });
-  }
+export function benchRewards(): Promise<string> {
+  return withWorkload({ tasks: TASKS }, measure);
 }

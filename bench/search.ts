@@ -15,6 +15,7 @@ import { listEnvironments } from '@/lib/services/registry/environments';
 import type { EnvironmentQuery } from '@/lib/services/search/catalogue';
 import { refreshCatalogue } from '@/lib/services/search/entries';
 import { startThrowawayPostgres } from '@/tests/support/postgres';
+import { median } from './quantiles';
 import { makeVocabulary } from './vocabulary';
 
 const ENVIRONMENTS = Number(process.argv[2] ?? 10_000);
@@ -78,7 +79,7 @@ async function medianMs(work: () => Promise<unknown>): Promise<number> {
     await work();
     times.push(performance.now() - started);
   }
-  return times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)] ?? NaN;
+  return median(times);
 }
 
 async function report(): Promise<string> {

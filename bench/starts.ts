@@ -9,6 +9,7 @@ import type { SandboxSpec } from '@/lib/core/sandbox';
 import { onPath } from '@/lib/launcher/programs';
 import { sandboxSettings } from '@/lib/launcher/sandbox-programs';
 import { makeBaseImage, podmanSettings } from '@/tests/support/base-image';
+import { median } from './quantiles';
 
 const SPEC: SandboxSpec = { pool: 'agent', caps: { memoryMb: 2048, processes: 256, diskMb: 512 } };
 const IMAGE = 'localhost/envhub-bench';
@@ -27,10 +28,6 @@ interface Contender {
 function cpuMs(): number {
   const ticks = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]?.split(' ').slice(11, 15) ?? [];
   return ticks.reduce((sum, each) => sum + Number(each) * TICK_MS, 0);
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 }
 
 export async function benchStarts(rounds: number): Promise<string> {

@@ -1,8 +1,9 @@
 // Envhub's turn. Its start-up is all that comes before the run: a new hub and database, publishing and the audit.
+import { withWorkload } from '../hub';
 import { peakBytes } from '../memory';
 import { takeTally } from '../model-process';
 import { cpuMsOf, familyOf, memoryOf } from '../processes';
-import { timeRun, withWorkload, type Load } from '../runs';
+import { timeRun, type Load } from '../runs';
 import type { Result } from './peer';
 
 export function runEnvhub(baseUrl: string, load: Load): Promise<Result> {
