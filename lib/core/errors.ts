@@ -132,18 +132,42 @@ export function isOutOfSpace(error: unknown): boolean {
   return ('code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT')) || isOutOfSpace(error.cause);
 }
 
-/** The bucket does not answer, or refuses the hub, whatever error has since been wrapped around that. */
-export function isStoreDown(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return 'code' in error && error.code === 'ESTORE' ? !('damaged' in error && error.damaged) : isStoreDown(error.cause);
+export type StoreRefusal = 'full' | 'denied';
+
+const STORE_FAULTS = {
+  down: "The hub cannot use its file store. The cause is in the hub's log.",
+  full: "The hub's file store is full. Its operator must make room.",
+  denied: "The hub's file store refuses the hub. Its operator finds the cause in the hub's log.",
+};
+
+/** The bucket's own error, whatever has since been wrapped around it. */
+function storeErrorIn(error: unknown): (Error & { damaged?: boolean; refusal?: StoreRefusal }) | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return 'code' in error && error.code === 'ESTORE' ? error : storeErrorIn(error.cause);
 }
 
-export const STORE_DOWN = "The hub cannot use its file store. The cause is in the hub's log.";
+/** The bucket does not answer, or refuses the hub. */
+export function isStoreDown(error: unknown): boolean {
+  const found = storeErrorIn(error);
+  return found !== undefined && !found.damaged;
+}
+
+/** Where the bucket will go on refusing until the operator acts. */
+export function storeRefusal(error: unknown): StoreRefusal | undefined {
+  return storeErrorIn(error)?.refusal;
+}
+
+/** For users, so it names no bucket. */
+export function storeFaultText(error: unknown): string {
+  return STORE_FAULTS[storeRefusal(error) ?? 'down'];
+}
 
 /** What a caller is told of a failure that is not theirs. */
 export function hubFailure(error: unknown, requestId?: string): HubError {
-  if (isStoreDown(error)) return new HubError('unavailable', `${STORE_DOWN} Try again in a moment.`);
-  return isOutOfSpace(error)
+  const refusal = storeRefusal(error);
+  if (refusal === 'denied') return new HubError('unavailable', STORE_FAULTS.denied);
+  if (!refusal && isStoreDown(error)) return new HubError('unavailable', `${STORE_FAULTS.down} Try again in a moment.`);
+  return refusal === 'full' || isOutOfSpace(error)
     ? new HubError('storage_full', "The hub's storage is full, so this was not saved. Ask its operator to make room.")
     : new HubError('internal', `The hub failed to answer. The cause is in the hub's log${underRequest(requestId)}.`);
 }

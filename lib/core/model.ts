@@ -98,7 +98,7 @@ export interface ModelClient {
 export type ModelFailure =
   /** 429, 5xx, a dropped or timed-out request, a broken reply. `maybeBilled`: the provider may have done the work. */
   | { kind: 'transient'; retryAfterMs: number | null; maybeBilled: boolean }
-  | { kind: 'fatal'; reason: Exclude<PauseReason, 'budget_reached'> }
+  | { kind: 'fatal'; reason: Exclude<PauseReason, 'budget_reached' | 'store_refused'> }
   /** The request does not fit the model. `roomTokens`: the conversation may, with a reply of at most this many. */
   | { kind: 'context'; roomTokens?: number }
   /** The provider's content filter declined the request. */

@@ -65,6 +65,7 @@ export const pauseReasonSchema = z.enum([
   'quota_spent',
   'endpoint_blocked',
   'budget_reached',
+  'store_refused',
 ]);
 export type PauseReason = z.infer<typeof pauseReasonSchema>;
 

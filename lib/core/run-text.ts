@@ -16,6 +16,7 @@ export const PAUSES: Record<PauseReason, { title: string; fix: string }> = {
   quota_spent: { title: "The provider's quota is spent", fix: 'Resume once there is more, or with another key.' },
   endpoint_blocked: { title: 'The endpoint is blocked', fix: "Resume once the hub's operator allows its host." },
   budget_reached: { title: 'The budget is reached', fix: 'Resume with a higher budget.' },
+  store_refused: { title: "The hub's storage needs its operator", fix: 'Resume once that is mended.' },
 };
 
 export const STOP_REASONS: Record<StopReason, string> = {

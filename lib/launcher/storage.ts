@@ -21,8 +21,11 @@ async function tryOut(bucket: Store): Promise<void> {
   try {
     await writeFile(join(dir, name), name);
     await bucket.keep(key, join(dir, name));
+    await bucket.touch(key);
     const read = await text(await bucket.open(key));
     await bucket.remove(key);
+    // Amazon answers 403 for a missing file unless the keys may list the bucket, and every upload first looks for one.
+    await bucket.find(key);
     if (read !== name) throw new Error(`The bucket ${bucket.place} gave back other bytes than it was given.`);
   } finally {
     await rm(dir, { recursive: true, force: true });
@@ -33,7 +36,7 @@ export function isNoBucket(error: unknown): boolean {
   return error instanceof Error && error.cause instanceof Error && error.cause.name === 'NoSuchBucket';
 }
 
-/** Lists, writes, reads and removes, and says which store it found. Only a start may make the bucket. */
+/** Lists, writes, copies, reads and removes, and says which store it found. Only a start may make the bucket. */
 export async function checkStore(settings: StoreSettings, starting = false): Promise<string> {
   const files = await openStore(settings);
   if (files.kind === 'disk') return files.place;

@@ -74,7 +74,11 @@ export const connectionTestSchema = z
     z.object({ ok: z.literal(true), ms: z.int(), reply: z.string(), usage: usageSchema.nullable() }),
     z.object({
       ok: z.literal(false),
-      reason: z.enum([...pauseReasonSchema.exclude(['budget_reached']).options, 'unavailable', 'declined']),
+      reason: z.enum([
+        ...pauseReasonSchema.exclude(['budget_reached', 'store_refused']).options,
+        'unavailable',
+        'declined',
+      ]),
       message: z.string(),
     }),
   ])

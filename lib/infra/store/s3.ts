@@ -9,85 +9,30 @@ import {
   GetObjectCommand,
   HeadObjectCommand,
   paginateListObjectsV2,
-  S3Client,
-  S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import pLimit from 'p-limit';
-import { messageOf } from '@/lib/core/errors';
-import { processVariables, type StoreSettings } from '../config';
+import type { StoreSettings } from '../config';
+import { bucketClient, SILENCE_MS } from './s3-client';
+import { diagnosis, NotS3Reply, statusOf } from './s3-errors';
 import { checkedKey, nullIfMissing, StoreError, type Store, type StoredFile } from './store';
 
-const TRIES = 4;
-const CONNECT_MS = 5000;
-const SILENCE_MS = 30_000;
 /** S3 takes parts of 5 MiB or more, and 10,000 of them at most. */
 const PART_BYTES = 8 * 2 ** 20;
 const MAX_PARTS = 10_000;
 const PARTS_AT_ONCE = 2;
 const REMOVALS_AT_ONCE = 16;
 
-function clientFor(settings: StoreSettings): S3Client {
-  const { ENVHUB_S3_ENDPOINT: endpoint, ENVHUB_S3_ADDRESSING: addressing } = settings;
-  const { ENVHUB_S3_ACCESS_KEY: accessKeyId, ENVHUB_S3_SECRET_KEY: secretAccessKey } = settings;
-  // The SDK searches the machine for a role, and asks its metadata service, only where the operator says so.
-  if (!(accessKeyId && secretAccessKey) && settings.ENVHUB_S3_CREDENTIALS !== 'machine') {
-    throw new StoreError(
-      'ENVHUB_S3_BUCKET needs ENVHUB_S3_ACCESS_KEY and ENVHUB_S3_SECRET_KEY, or else ENVHUB_S3_CREDENTIALS=machine.',
-    );
-  }
-  // Its notice is about later versions of the SDK than the one that is bundled.
-  processVariables().AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  return new S3Client({
-    endpoint,
-    ignoreConfiguredEndpointUrls: true,
-    region: settings.ENVHUB_S3_REGION,
-    credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : undefined,
-    forcePathStyle: addressing ? addressing === 'path' : endpoint !== undefined,
-    defaultsMode: 'standard',
-    // Many servers refuse the checksums that the SDK adds by default. The signature covers each body's SHA-256.
-    requestChecksumCalculation: 'WHEN_REQUIRED',
-    responseChecksumValidation: 'WHEN_REQUIRED',
-    maxAttempts: TRIES,
-    requestHandler: { connectionTimeout: CONNECT_MS, socketTimeout: SILENCE_MS },
-  });
-}
-
-function statusOf(error: unknown): number | undefined {
-  return (error as Partial<S3ServiceException> | undefined)?.$metadata?.httpStatusCode;
-}
-
-/** The cause and the fix. A reply to HEAD has no body, and so only a status. */
-function diagnosis(error: unknown): string {
-  const name = error instanceof Error ? error.name : '';
-  const status = statusOf(error);
-  if (name === 'NoSuchBucket') return 'does not exist. Create it, or correct ENVHUB_S3_BUCKET.';
-  if (name === 'InvalidAccessKeyId') return 'does not know the access key. Correct ENVHUB_S3_ACCESS_KEY.';
-  if (name === 'SignatureDoesNotMatch') return 'refused the signature. Correct ENVHUB_S3_SECRET_KEY.';
-  if (name === 'RequestTimeTooSkewed') return "refused this machine's time. Set its clock.";
-  if (name === 'CredentialsProviderError') return `needs credentials, and this machine has none (${messageOf(error)}).`;
-  if (status === 301 || name === 'AuthorizationHeaderMalformed') {
-    return 'is in another region. Correct ENVHUB_S3_REGION.';
-  }
-  if (status === 401 || status === 403) {
-    return 'refused access. Check the keys, and that they may list, read, write and delete in it.';
-  }
-  if (status === undefined) return `cannot be reached (${messageOf(error) || name}). Check ENVHUB_S3_ENDPOINT.`;
-  if (status < 500 && !(error instanceof S3ServiceException)) {
-    return `answered ${status}, and not as S3 does. Check ENVHUB_S3_ENDPOINT.`;
-  }
-  return `answered ${status} (${name}: ${messageOf(error).split('\n', 1).join('')}).`;
-}
-
 export function s3Store(settings: StoreSettings & { ENVHUB_S3_BUCKET: string }): Store {
   const { ENVHUB_S3_BUCKET: Bucket, ENVHUB_S3_PREFIX: folder, ENVHUB_S3_ENDPOINT: endpoint } = settings;
-  const client = clientFor(settings);
+  const { client, localTime } = bucketClient(settings);
   const prefix = folder ? `${checkedKey(folder)}/` : '';
   const place = `s3://${Bucket}${folder ? `/${folder}` : ''}${endpoint ? ` at ${new URL(endpoint).origin}` : ''}`;
   const at = (key: string): { Bucket: string; Key: string } => ({ Bucket, Key: prefix + checkedKey(key) });
 
   function failure(cause: unknown): StoreError {
-    return new StoreError(`The bucket ${place} ${diagnosis(cause)}`, { cause });
+    const { text, refusal } = diagnosis(cause);
+    return Object.assign(new StoreError(`The bucket ${place} ${text}`, { cause }), { refusal });
   }
 
   function fail(cause: unknown): never {
@@ -103,12 +48,19 @@ export function s3Store(settings: StoreSettings & { ENVHUB_S3_BUCKET: string }):
 
   async function* list(under?: string): AsyncGenerator<StoredFile> {
     const Prefix = under ? `${at(under).Key}/` : prefix;
+    let token: string | undefined;
     try {
-      for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket, Prefix })) {
-        for (const { Key, Size: size = 0, LastModified: modifiedAt = new Date() } of Contents) {
+      for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix })) {
+        const { Contents = [], IsTruncated: more, NextContinuationToken: next } = page;
+        // The SDK reads any 200 as a page. A list that ended early would be taken for all there is.
+        if (more === undefined || (more && (!next || next === token))) throw new NotS3Reply();
+        for (const { Key, Size: size = 0, LastModified } of Contents) {
           // Consoles make a folder as an empty object.
-          if (Key && !Key.endsWith('/')) yield { key: Key.slice(prefix.length), size, modifiedAt };
+          if (Key && !Key.endsWith('/'))
+            yield { key: Key.slice(prefix.length), size, modifiedAt: localTime(LastModified) };
         }
+        if (!more) return;
+        token = next;
       }
     } catch (error) {
       fail(error);
@@ -118,9 +70,13 @@ export function s3Store(settings: StoreSettings & { ENVHUB_S3_BUCKET: string }):
   async function find(key: string): Promise<StoredFile | null> {
     const head = await client
       .send(new HeadObjectCommand(at(key)))
-      .catch(failAt(key))
+      .catch(async (error: unknown) => {
+        // A reply to HEAD has no body to name its error, and one to GET has.
+        if ([400, 403].includes(statusOf(error) ?? 0)) (await open(key, 1)).destroy();
+        return failAt(key)(error);
+      })
       .catch(nullIfMissing);
-    return head && { key, size: head.ContentLength ?? 0, modifiedAt: head.LastModified ?? new Date() };
+    return head && { key, size: head.ContentLength ?? 0, modifiedAt: localTime(head.LastModified) };
   }
 
   async function* bodyOf(body: IncomingMessage): AsyncGenerator<Buffer> {

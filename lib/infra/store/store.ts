@@ -1,5 +1,6 @@
 // Where a hub keeps its files: a folder, or a bucket that several machines share. Both have the same keys.
 import type { Readable } from 'node:stream';
+import type { StoreRefusal } from '@/lib/core/errors';
 
 export interface StoredFile {
   /** `ab/HASH` for a blob, or a path under `drafts/`, `held/` or `images/`. */
@@ -60,6 +61,8 @@ export class StoreError extends Error {
   midway = false;
   /** The file is there, with other bytes than its name says. */
   damaged = false;
+  /** Where only the operator can mend it. */
+  refusal: StoreRefusal | undefined;
 }
 
 /** By its code, since Next bundles the class more than once. */

@@ -1,7 +1,7 @@
 // A worker's part: claim a build, write its log as it goes, record how it ended, and collect unused images.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { isStoreDown } from '@/lib/core/errors';
+import { isStoreDown, storeFaultText, storeRefusal } from '@/lib/core/errors';
 import { imageOf } from '@/lib/core/image';
 import type { ImageStore } from '@/lib/core/image-schema';
 import { parseJson } from '@/lib/core/json';
@@ -53,6 +53,8 @@ class BuildLog {
 }
 
 function failure(error: unknown, key: string): Prisma.ImageBuildUpdateManyMutationInput {
+  if (storeRefusal(error))
+    return { status: 'failed', error: storeFaultText(error), hubsFault: true, finishedAt: new Date() };
   const known = error instanceof RolloutError;
   if (!known) log().error({ err: error, key }, 'An image build failed');
   const message = known
@@ -61,7 +63,10 @@ function failure(error: unknown, key: string): Prisma.ImageBuildUpdateManyMutati
   return { status: 'failed', error: message, hubsFault: !known || error.kind === 'platform', finishedAt: new Date() };
 }
 
-/** When `stopping` aborts or the store is down, the build goes back to the queue. A failed one would fail its runs. */
+/**
+ * When `stopping` aborts or the store is down, the build goes back to the queue, since a failed one would fail its runs.
+ * One that the store refuses would be built again without end, so it does fail.
+ */
 export async function runBuild(job: BuildJob, sandboxes: Sandboxes, stopping: AbortSignal): Promise<void> {
   const { key, number } = job;
   const [claimed] = await db().imageBuild.updateManyAndReturn({
@@ -94,7 +99,7 @@ export async function runBuild(job: BuildJob, sandboxes: Sandboxes, stopping: Ab
     data = { status: 'ready', digest: built.digest, bytes: built.bytes, finishedAt: new Date() };
   } catch (error) {
     if (isStoreDown(error)) log().error({ err: error, key }, 'The store failed');
-    const released = stopping.aborted || over.signal.aborted || isStoreDown(error);
+    const released = stopping.aborted || over.signal.aborted || (isStoreDown(error) && !storeRefusal(error));
     data = released ? { status: 'queued', number: number + 1, log: '', startedAt: null } : failure(error, key);
   }
   stopping.removeEventListener('abort', stop);

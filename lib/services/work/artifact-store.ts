@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutOfSpace, isStoreDown, STORE_DOWN } from '@/lib/core/errors';
+import { isOutOfSpace, isStoreDown, storeFaultText, storeRefusal } from '@/lib/core/errors';
 import type { ArtifactStore } from '@/lib/engine/artifacts';
 import { batched } from '@/lib/infra/batch';
 import { keepBlob, readBlob, withStaging } from '@/lib/infra/blobs';
@@ -14,7 +14,9 @@ import type { Ledger } from './ledger';
 import { idsOf } from './outcomes';
 
 const ROOM_POLL_MS = 1000;
-export const WAITING_FOR_ROOM = "The hub's storage is full. What the agent left waits until its operator makes room.";
+const SLOWEST_STORE_POLL_MS = 15_000;
+const REFUSAL_PATIENCE_MS = 10 * 60_000;
+const WAITING_FOR_ROOM = "The hub's storage is full. What the agent left waits until its operator makes room.";
 
 const spare = batched<string, void>(async (_, hashes) => {
   await spareBlobs(db(), hashes);
@@ -33,19 +35,28 @@ async function put(content: Uint8Array): Promise<string> {
 
 export const storedArtifacts: ArtifactStore = { put, get: readBlob };
 
-/** The agent's work is paid for, and a new attempt would meet the same full disk or silent bucket, so this one waits. */
-export function patientArtifacts(ledger: Ledger): ArtifactStore {
+/**
+ * The agent's work is paid for, and a new attempt would meet the same full disk or silent bucket, so this one waits. It
+ * gives up only on a bucket that still refuses after `patienceMs`.
+ */
+export function patientArtifacts(ledger: Ledger, patienceMs = REFUSAL_PATIENCE_MS): ArtifactStore {
   async function withRoom<Result>(work: () => Promise<Result>): Promise<Result> {
+    let [pauseMs, waitedMs] = [ROOM_POLL_MS, 0];
     for (;;) {
       try {
         return await work();
       } catch (error) {
-        if (!isOutOfSpace(error) && !isStoreDown(error)) throw error;
-        const reason = isStoreDown(error) ? STORE_DOWN : WAITING_FOR_ROOM;
-        if (reason === STORE_DOWN && ledger.waitingOn !== reason)
+        const down = isStoreDown(error);
+        if (!down && !isOutOfSpace(error)) throw error;
+        if (storeRefusal(error) && waitedMs >= patienceMs) throw error;
+        const reason = down ? storeFaultText(error) : WAITING_FOR_ROOM;
+        if (down && ledger.waitingOn !== reason)
           log().error({ err: error, ...idsOf(ledger.claim) }, 'The store failed');
         ledger.waitOn(reason);
-        await sleep(ROOM_POLL_MS, undefined, { signal: ledger.signal });
+        await sleep(pauseMs, undefined, { signal: ledger.signal });
+        waitedMs += pauseMs;
+        // A bucket that says SlowDown gets over it only if it is asked less.
+        if (down) pauseMs = Math.min(2 * pauseMs, SLOWEST_STORE_POLL_MS);
       }
     }
   }

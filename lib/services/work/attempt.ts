@@ -1,6 +1,6 @@
 // One attempt at one rollout, from claim to ending. This is the one place where a failure is attributed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isStoreDown, STORE_DOWN } from '@/lib/core/errors';
+import { isStoreDown, storeFaultText, storeRefusal } from '@/lib/core/errors';
 import { exploitFlags } from '@/lib/core/exploit';
 import type { NewFlag } from '@/lib/core/flag';
 import { RolloutError, RunPause, type Grade } from '@/lib/core/outcome';
@@ -120,7 +120,9 @@ function sandboxesFor(ledger: Ledger, driver: SandboxDriver): SandboxDriver {
 /** Every worker would meet the same, however often it tried, so it is no fault of this rollout's. */
 async function afterStoreFailure(error: unknown, ledger: Ledger): Promise<Ending> {
   log().error({ err: error, ...idsOf(ledger.claim) }, 'The store failed');
-  ledger.waitOn(STORE_DOWN);
+  // Each new attempt could pay for the same calls again, only to be refused again.
+  if (storeRefusal(error)) return endingAfter(new RunPause('store_refused', storeFaultText(error)), ledger);
+  ledger.waitOn(storeFaultText(error));
   await sleep(STORE_POLL_MS, undefined, { signal: ledger.signal }).catch(() => undefined);
   return { kind: 'released' };
 }

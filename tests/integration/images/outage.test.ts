@@ -16,7 +16,8 @@ useDatabase({ ENVHUB_LOG_LEVEL: 'silent' });
 afterEach(() => void vi.restoreAllMocks());
 
 const task = { id: 't1', prompt: '', metadata: {} };
-const outage = () => vi.spyOn(blobs, 'readBlob').mockRejectedValue(new StoreError('The bucket is down.'));
+const outage = (refusal?: string) =>
+  vi.spyOn(blobs, 'readBlob').mockRejectedValue(Object.assign(new StoreError('The bucket is down.'), { refusal }));
 
 async function published(): Promise<string> {
   const user = await createUser();
@@ -37,16 +38,18 @@ it.each(['t1/Dockerfile', '{id}/Dockerfile'])(
   },
 );
 
-it('a build goes back to the queue, and does not fail the runs that wait for it', async () => {
+it.each([
+  ['goes back to the queue while the store is down', undefined, { status: 'queued', number: 2, error: null }],
+  [
+    'fails, and says why, if the store refuses',
+    'full',
+    { status: 'failed', hubsFault: true, error: expect.stringContaining('is full') },
+  ],
+])('a build %s', async (_, refusal, ending) => {
   const where = { versionId: await published() };
   await queueImageOf(where.versionId);
   const { key, number } = await db().imageBuild.findFirstOrThrow({ where });
-  outage();
+  outage(refusal);
   await runBuild({ key, number }, createSandboxes(), new AbortController().signal);
-  expect(await db().imageBuild.findFirstOrThrow({ where })).toMatchObject({
-    status: 'queued',
-    number: number + 1,
-    losses: 0,
-    error: null,
-  });
+  expect(await db().imageBuild.findFirstOrThrow({ where })).toMatchObject({ ...ending, losses: 0 });
 });

@@ -23,8 +23,11 @@ import { backUp } from '@/lib/launcher/backup/backup';
 import { restore } from '@/lib/launcher/backup/restore';
 import { freePort } from '@/lib/launcher/ports';
 import { checkStore, copyToBucket, leftBehind } from '@/lib/launcher/storage';
+import { resumeRun } from '@/lib/services/runs/control';
 import { createRun } from '@/lib/services/runs/create';
 import { getRun } from '@/lib/services/runs/read';
+import { patientArtifacts } from '@/lib/services/work/artifact-store';
+import type { Ledger } from '@/lib/services/work/ledger';
 import { composeStack } from '@/tests/support/compose';
 import { throwawayDatabase, useDatabase } from '@/tests/support/database';
 import { publishEnvironment, scratchFolder, sums } from '@/tests/support/environments';
@@ -152,7 +155,7 @@ describe('the bucket', () => {
     await expect(checkStore(config())).rejects.toThrow(/answered 404, and not as S3 does/);
   });
 
-  it('is sent no checksum, and is asked again after a 503 or a download that breaks off', async () => {
+  it('is sent none of the newer checksums, and is asked again after a 503 or a download that breaks off', async () => {
     const [content, seen] = ['x'.repeat(1000), [] as string[]];
     const faults = ['busy', 'none', 'cut'];
     meddle = ({ headers }, response) => {
@@ -276,13 +279,37 @@ it('is backed up to a file, and restored to another bucket or to a disk', async 
   }
 });
 
-it('has rollouts wait for a bucket that is down, at no cost, and refuses a push with a 503', async () => {
+async function withUncachedScript() {
   const user = await createUser();
   const scoring = { rubric: [{ name: 's', type: 'script', file: 'grade.py' }] };
   const script = 'def score(input):\n    return 1\n';
   const environment = await publishEnvironment(user, sums({ scoring }, { 'grade.py': script }));
   await new FileCache(join(dataDir, 'blobs/cache'), 1).forget(sha256(script));
-  meddle = (_, response) => response.writeHead(403).end('<Error><Code>AccessDenied</Code></Error>');
+  return { user, environment };
+}
+
+it('pauses a run that the bucket refuses, and says why', async () => {
+  const { user, environment } = await withUncachedScript();
+  meddle = (_, response) => response.writeHead(403).end('<Error><Code>InvalidAccessKeyId</Code></Error>');
+  const { id } = await createRun(user, { environment, baseline: 'reference' });
+  const pause = { reason: 'store_refused', message: expect.stringContaining('refuses the hub') };
+  await expect.poll(() => getRun(user, id)).toMatchObject({ status: 'paused', pause, running: 0 });
+  meddle = undefined;
+  await resumeRun(user, id, {});
+  expect((await settled(user, id)).rollouts).toMatchObject({ passed: 3, errored: 0 });
+});
+
+it("keeps an agent's work waiting for a full bucket, but not for ever", async () => {
+  meddle = ({ method }, response) =>
+    method === 'PUT' && response.writeHead(403).end('<Error><Code>QuotaExceeded</Code></Error>');
+  const ledger = { claim: {}, waitOn: vi.fn() };
+  await expect(patientArtifacts(ledger as unknown as Ledger, 1).put(randomBytes(8))).rejects.toThrow('is full');
+  expect(ledger.waitOn.mock.calls.flat()).toEqual([expect.stringContaining('file store is full'), null]);
+});
+
+it('has rollouts wait for a bucket that is down, at no cost, and refuses a push with a 503', async () => {
+  const { user, environment } = await withUncachedScript();
+  meddle = (_, response) => response.writeHead(404).end('<!doctype html><p>No server is behind this proxy');
   const refusal = await publishEnvironment(user, sums({ name: 'other' })).catch(hubFailure);
   expect(refusal).toMatchObject({ code: 'unavailable', message: expect.not.stringContaining('127.0.0.1') });
 
