@@ -11,7 +11,7 @@ import { startAuditor } from '@/lib/services/audits/auditor';
 import { buildingOnDemand } from '@/lib/services/images/on-demand';
 import { requireImage } from '@/lib/services/images/waiting';
 import { startVenues } from '@/lib/services/live/venues';
-import { seedKey } from '@/lib/services/registry/seed-key';
+import { keepSeedKey } from '@/lib/services/registry/seed-key';
 import { refreshCatalogue } from '@/lib/services/search/entries';
 import { seedStarters } from '@/lib/services/starters';
 import { startCourier } from '@/lib/services/webhooks/courier';
@@ -67,8 +67,8 @@ async function main(): Promise<void> {
   process.on('SIGTERM', () => stop(config().ENVHUB_DRAIN_SECONDS)).on('SIGINT', () => stop());
 
   await ensureAdminFromToken();
-  // Stored now, before any rotation could be tried with a mistyped secret.
-  await seedKey();
+  // During a rotation it waits for `envhub rotate-key`, which can tell a mistyped previous secret.
+  if (!config().ENVHUB_PREVIOUS_SECRET) await keepSeedKey();
   await refreshCatalogue().catch((error: unknown) =>
     log().error({ err: error }, 'The search index could not be built'),
   );

@@ -10,3 +10,7 @@ export const resealedSchema = z.array(
   }),
 );
 export type Resealed = z.infer<typeof resealedSchema>;
+
+export function allOpened(columns: Resealed): boolean {
+  return columns.every(({ unreadable }) => unreadable.length === 0);
+}

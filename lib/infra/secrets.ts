@@ -1,10 +1,13 @@
 // Keys derived from the hub's one secret, and encryption of what users entrust to it. During a rotation the hub writes
 // with ENVHUB_SECRET alone, and also reads what the previous or the next secret made.
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
-import { config } from './config';
+import { config, type Config } from './config';
 
 const CIPHER = 'aes-256-gcm';
 export const SEAL_PREFIX = 'v1.';
+export const SEED_KEY_BINDING = 'seed key';
+
+export type HubKeys = Pick<Config, 'ENVHUB_SECRET' | 'ENVHUB_PREVIOUS_SECRET' | 'ENVHUB_NEXT_SECRET'>;
 
 type Purpose = 'sessions' | 'provider-keys' | 'worker-calls' | 'hidden-seeds';
 
@@ -18,8 +21,8 @@ export function derivedKey(purpose: Purpose, secret = config().ENVHUB_SECRET): B
 }
 
 /** The current key first. */
-export function acceptedKeys(purpose: Purpose): Buffer[] {
-  const { ENVHUB_SECRET, ENVHUB_PREVIOUS_SECRET, ENVHUB_NEXT_SECRET } = config();
+export function acceptedKeys(purpose: Purpose, keys: HubKeys = config()): Buffer[] {
+  const { ENVHUB_SECRET, ENVHUB_PREVIOUS_SECRET, ENVHUB_NEXT_SECRET } = keys;
   const secrets = [ENVHUB_SECRET, ENVHUB_PREVIOUS_SECRET, ENVHUB_NEXT_SECRET];
   return secrets.flatMap((secret) => (secret ? derivedKey(purpose, secret) : []));
 }
@@ -36,9 +39,13 @@ export function seal(secret: string, boundTo: string): string {
 }
 
 /** Null when it was sealed for something else, or under a secret that the hub does not have. */
-export function openSealed(sealed: string, boundTo: string): { secret: string; current: boolean } | null {
+export function openSealed(
+  sealed: string,
+  boundTo: string,
+  keys: HubKeys = config(),
+): { secret: string; current: boolean } | null {
   const bytes = Buffer.from(sealed.slice(SEAL_PREFIX.length), 'base64url');
-  for (const [index, key] of acceptedKeys('provider-keys').entries()) {
+  for (const [index, key] of acceptedKeys('provider-keys', keys).entries()) {
     try {
       const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, 12), { authTagLength: 16 });
       decipher.setAAD(Buffer.from(boundTo)).setAuthTag(bytes.subarray(12, 28));

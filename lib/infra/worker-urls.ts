@@ -3,17 +3,16 @@ import { config } from './config';
 import { plainQuery } from './plain-sql';
 
 const KEEP_MS = 1000;
+/** Takes the seconds of a lease. */
+export const LIVE_WORKER_URLS =
+  'SELECT url FROM "Worker" WHERE url IS NOT NULL AND "seenAt" > now() - make_interval(secs => $1) ORDER BY url';
 
 let known: string[] = [];
 let readAt = -Infinity;
 let reading: Promise<string[]> | undefined;
 
 async function read(): Promise<string[]> {
-  const lease = config().ENVHUB_LEASE_SECONDS;
-  const rows = await plainQuery<{ url: string }>(
-    'SELECT url FROM "Worker" WHERE url IS NOT NULL AND "seenAt" > now() - make_interval(secs => $1) ORDER BY url',
-    [lease],
-  );
+  const rows = await plainQuery<{ url: string }>(LIVE_WORKER_URLS, [config().ENVHUB_LEASE_SECONDS]);
   readAt = performance.now();
   return (known = rows.map(({ url }) => url));
 }

@@ -14,7 +14,8 @@ import { checkPort, localUrl } from './ports';
 import { startPostgres } from './postgres';
 import { webProcess, workerProcess } from './processes';
 import { sandboxPrograms } from './sandbox-programs';
-import { keptSecrets } from './secrets';
+import { requireOwnSecret } from './secret-check';
+import { keptSecrets, secretsFile } from './secrets';
 import { checkSettings } from './settings';
 import { checkStore, leftBehind } from './storage';
 import { supervise, type Supervised } from './supervise';
@@ -126,12 +127,17 @@ export async function startHub(options: HubOptions): Promise<StartedHub> {
   await migrate(database.url, join(root, 'prisma/migrations')).catch((cause: unknown) => {
     throw new Error(`The database could not be migrated: ${messageOf(cause)}`, { cause });
   });
+  const keys = {
+    ENVHUB_SECRET: database.secret,
+    ENVHUB_PREVIOUS_SECRET: database.previousSecret ?? settings.ENVHUB_PREVIOUS_SECRET,
+    ENVHUB_NEXT_SECRET: settings.ENVHUB_NEXT_SECRET,
+  };
+  await requireOwnSecret(database.url, keys, variables.ENVHUB_SECRET ? 'ENVHUB_SECRET' : secretsFile(dataDir));
   const env = {
     ...variables,
     ...(only !== 'web' && (await sandboxPrograms(options))),
     DATABASE_URL: database.url,
-    ENVHUB_SECRET: database.secret,
-    ENVHUB_PREVIOUS_SECRET: database.previousSecret ?? variables.ENVHUB_PREVIOUS_SECRET,
+    ...keys,
     ENVHUB_DATA_DIR: dataDir,
     ENVHUB_ROOT: root,
     NODE_ENV: dev ? 'development' : 'production',

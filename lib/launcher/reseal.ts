@@ -3,7 +3,7 @@ import { messageOf } from '@/lib/core/errors';
 import { db } from '@/lib/infra/db';
 import { resealAll } from '@/lib/services/admin/reseal';
 
-const reply = await resealAll().catch((error: unknown) => {
+const reply = await resealAll(process.argv.includes('--force')).catch((error: unknown) => {
   process.stderr.write(`${messageOf(error)}\n`);
   return process.exit(1);
 });

@@ -2,13 +2,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { resealedSchema, type Resealed } from '@/lib/core/rotation';
+import { allOpened, resealedSchema, type Resealed } from '@/lib/core/rotation';
 import { migrate } from '@/lib/infra/migrate';
 import { runChild } from './child';
 import { claimDataFolder } from './data-folder';
 import { dataFolder, projectRoot, type Variables } from './folders';
 import { startOwnDatabase, type HubOptions } from './hub';
 import { reachDatabase, withStops, type Visit } from './reach';
+import { requireKnownToWorkers } from './secret-check';
 import { keepSecrets, keptSecrets, randomSecret, secretsFile } from './secrets';
 import { checkSettings } from './settings';
 
@@ -30,12 +31,16 @@ async function reseal(env: Variables, force: boolean): Promise<Omit<Rotation, 's
   await migrate(env.DATABASE_URL ?? '', join(root, 'prisma/migrations'));
   let reply = '';
   await runChild({
-    ...{ title: 'Resealing', program: process.execPath, args: [join(root, 'dist/reseal.mjs')] },
+    ...{
+      title: 'Resealing',
+      program: process.execPath,
+      args: [join(root, 'dist/reseal.mjs'), ...(force ? ['--force'] : [])],
+    },
     env: { ...env, ENVHUB_DATA_DIR: dataFolder(env) },
     onLine: (line) => void (line.startsWith('[') && (reply = line)),
   });
   const columns = resealedSchema.parse(JSON.parse(reply));
-  return { columns, finished: force || columns.every(({ unreadable }) => unreadable.length === 0) };
+  return { columns, finished: force || allOpened(columns) };
 }
 
 function requireHub(dataDir: string): void {
@@ -43,13 +48,15 @@ function requireHub(dataDir: string): void {
   throw new Error(`No hub keeps its data in ${dataDir}. Set ENVHUB_DATA_DIR, or ENVHUB_SECRET and DATABASE_URL.`);
 }
 
-/** The operator has given the hub both secrets, and it may go on serving. */
+/** The operator has given the hub both secrets, and it may go on serving. With `force`, the previous one may be lost. */
 async function rotateGiven(dataDir: string, options: Opening, force: boolean): Promise<Rotation> {
   const { variables } = options;
-  if (!variables.ENVHUB_PREVIOUS_SECRET || variables.ENVHUB_PREVIOUS_SECRET === variables.ENVHUB_SECRET) {
+  const { ENVHUB_PREVIOUS_SECRET: previous } = variables;
+  if (previous ? previous === variables.ENVHUB_SECRET : !force) {
     throw new Error('Set ENVHUB_SECRET to the new secret and ENVHUB_PREVIOUS_SECRET to the old: see docs/security.md.');
   }
   const url = await reachDatabase(dataDir, options);
+  await requireKnownToWorkers(url, checkSettings(variables));
   return { ...(await reseal({ ...variables, DATABASE_URL: url }, force)), secretFile: null };
 }
 

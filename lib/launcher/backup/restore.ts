@@ -43,7 +43,7 @@ function settleSecrets(settings: Config, visit: Visit, { header, secrets }: Insp
   if (!secrets) {
     if (inUse && markOf(inUse.secret) === header.secretMark) return [];
     return [
-      "The backup has no secret. Start the hub with the old hub's as ENVHUB_SECRET, or saved keys cannot be read.",
+      "The backup has no secret. Start the hub with the old hub's as ENVHUB_SECRET, or give up its saved keys with `envhub rotate-key --force`.",
     ];
   }
   if (!inUse) {

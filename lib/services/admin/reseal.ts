@@ -1,9 +1,9 @@
 // Seals every stored value again under the current secret. Each row changes alone and only if nobody else has changed
 // it, so this can run beside a hub at work, and be stopped and repeated. It is for the operator, and checks no caller.
-import type { Resealed } from '@/lib/core/rotation';
+import { allOpened, type Resealed } from '@/lib/core/rotation';
 import { db, Prisma } from '@/lib/infra/db';
 import { openSealed, seal } from '@/lib/infra/secrets';
-import { seedKey } from '../registry/seed-key';
+import { keepSeedKey } from '../registry/seed-key';
 import { SEALED_COLUMNS, type SealedColumn } from './sealed-columns';
 
 const BATCH = 200;
@@ -70,9 +70,10 @@ async function resealColumn(sealed: SealedColumn): Promise<Resealed[number]> {
   throw new Error(`${name} keeps getting values under another secret. Restart every process with the new one first.`);
 }
 
-export async function resealAll(): Promise<Resealed> {
-  await seedKey();
+/** `force` takes the secrets to be right although some values do not open. */
+export async function resealAll(force = false): Promise<Resealed> {
   const columns: Resealed = [];
   for (const sealed of SEALED_COLUMNS) columns.push(await resealColumn(sealed));
+  if (force || allOpened(columns)) await keepSeedKey();
   return columns;
 }

@@ -1,6 +1,6 @@
 // Every column that stores what `seal` made. One that is missing here becomes unreadable when the secret is rotated.
 import type { Prisma, Row } from '@/lib/infra/db';
-import { SEED_KEY_BINDING } from '../registry/seed-key';
+import { SEED_KEY_BINDING } from '@/lib/infra/secrets';
 import { secretBinding } from '../teams/secret-values';
 import { webhookBinding } from '../webhooks/signing';
 
@@ -24,7 +24,6 @@ function baseUrls(value: unknown): string[] {
 }
 
 export const SEALED_COLUMNS: SealedColumn[] = [
-  { table: 'SeedKey', column: 'sealed', type: 'text', bindings: () => [SEED_KEY_BINDING] },
   { table: 'Model', column: 'sealedKey', type: 'text', bindings: baseUrls },
   {
     table: 'Secret',
@@ -38,4 +37,6 @@ export const SEALED_COLUMNS: SealedColumn[] = [
   { table: 'Growth', column: 'credentials', type: 'jsonb', bindings: baseUrls },
   { table: 'Audit', column: 'credentials', type: 'jsonb', bindings: baseUrls },
   { table: 'Scan', column: 'reader', type: 'jsonb', bindings: baseUrls },
+  // Last, so that a start without the previous secret is refused until the rest is done.
+  { table: 'SeedKey', column: 'sealed', type: 'text', bindings: () => [SEED_KEY_BINDING] },
 ];

@@ -2,11 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newId, parseRef } from '@/lib/core/names';
+import { allOpened } from '@/lib/core/rotation';
 import { config } from '@/lib/infra/config';
 import { openConnection, sealConnection } from '@/lib/infra/connection-keys';
 import { db } from '@/lib/infra/db';
 import { seal, unseal } from '@/lib/infra/secrets';
 import { isFromHub, workerAuthorization } from '@/lib/infra/worker-calls';
+import { requireOwnSecret } from '@/lib/launcher/secret-check';
 import { randomSecret } from '@/lib/launcher/secrets';
 import { signUp } from '@/lib/services/accounts/signup';
 import { resealAll } from '@/lib/services/admin/reseal';
@@ -15,7 +17,7 @@ import { startAudit } from '@/lib/services/audits/control';
 import { startScan } from '@/lib/services/flags/scans';
 import { startGrowth } from '@/lib/services/growths/start';
 import { createModel } from '@/lib/services/models/saved';
-import { seedKey } from '@/lib/services/registry/seed-key';
+import { keepSeedKey, seedKey } from '@/lib/services/registry/seed-key';
 import { createRun } from '@/lib/services/runs/create';
 import { launcherSecrets } from '@/lib/services/teams/secret-values';
 import { setSecret } from '@/lib/services/teams/secrets';
@@ -28,7 +30,7 @@ import { createUser } from '../../support/users';
 import { LOOPBACK_MODELS } from '../../support/worker';
 import { browserAt } from '../accounts/browser';
 
-useDatabase(LOOPBACK_MODELS);
+const { url } = useDatabase(LOOPBACK_MODELS);
 
 function restartWith(ENVHUB_SECRET: string, { previous, next }: { previous?: string; next?: string } = {}) {
   Object.assign(config(), { ENVHUB_SECRET, ENVHUB_PREVIOUS_SECRET: previous, ENVHUB_NEXT_SECRET: next });
@@ -52,6 +54,7 @@ async function sealedAnywhere() {
 }
 
 const COVERED = SEALED_COLUMNS.map(({ table, column }) => `${table}.${column}`).sort();
+const start = () => requireOwnSecret(url, config(), 'ENVHUB_SECRET');
 const resealed = async () => (await resealAll()).reduce((sum, column) => sum + column.resealed, 0);
 
 test('the rotation covers every column that the schema calls sealed, and knows every file that seals', () => {
@@ -106,6 +109,7 @@ test('every stored value opens under the new secret alone, also after a rotation
   await startGrowth(user, parseRef(plain), { run: stored, proposer: at('proposer'), variants: 1 });
   await setSecret(user, { owner: user.name }, 'TOKEN', 'the value');
   const { id } = await createWebhook(user, user.name, { url: 'http://127.0.0.1:9/hook' });
+  await keepSeedKey();
   const [seed, hook] = [await seedKey(), () => db().webhook.findUniqueOrThrow({ where: { id } })];
   const hookSecret = unseal((await hook()).sealedSecret, webhookBinding(id));
   const before = await sealedAnywhere();
@@ -117,9 +121,14 @@ test('every stored value opens under the new secret alone, also after a rotation
   await expect(resealAll()).rejects.toThrow('cut_short');
   expect(await launcherSecrets(user.namespaceId, ['TOKEN'])).toEqual({ TOKEN: 'the value' });
   await db().$executeRawUnsafe('ALTER TABLE "Run" DROP CONSTRAINT cut_short');
-  expect([await resealed(), await resealed()]).toEqual([4, 0]);
+  restartWith(current);
+  await expect(start()).rejects.toThrow('ENVHUB_SECRET does not open');
+  restartWith(current, { previous });
+  await start();
+  expect([await resealed(), await resealed()]).toEqual([5, 0]);
 
   restartWith(current);
+  await start();
   const after = await sealedAnywhere();
   expect(after.map(({ column }) => column)).toEqual(before.map(({ column }) => column));
   const keys = after.flatMap(({ value }) =>
@@ -130,6 +139,21 @@ test('every stored value opens under the new secret alone, also after a rotation
   expect(await launcherSecrets(user.namespaceId, ['TOKEN'])).toEqual({ TOKEN: 'the value' });
   expect(unseal((await hook()).sealedSecret, webhookBinding(id))).toBe(hookSecret ?? 'unopened');
   expect(await seedKey()).toEqual(seed);
+});
+
+test.each([true, false])('a mistyped previous secret leaves the seed key as it was (stored: %s)', async (stored) => {
+  await db().seedKey.deleteMany();
+  if (stored) await keepSeedKey();
+  const [seed, previous, current] = [await seedKey(), config().ENVHUB_SECRET, randomSecret()];
+  restartWith(current, { previous: `${previous}x` });
+  if (stored) await expect(start()).rejects.toThrow('Neither ENVHUB_SECRET nor ENVHUB_PREVIOUS_SECRET opens');
+  await seedKey();
+  expect(allOpened(await resealAll())).toBe(false);
+
+  restartWith(current, { previous });
+  expect(allOpened(await resealAll())).toBe(true);
+  restartWith(current);
+  expect([await seedKey(), await db().seedKey.count()]).toEqual([seed, 1]);
 });
 
 test('it goes past a batch, and names a value that no secret opens without touching it', async () => {
@@ -168,4 +192,12 @@ test("in a rolling restart, processes on either side of it accept each other's c
     restartWith(randomSecret());
     expect(await accepted()).toEqual([null, false, null]);
   }
+});
+
+test('a hub whose secret is lost starts again only after a forced rotation', async () => {
+  restartWith(randomSecret());
+  await resealAll();
+  await expect(start()).rejects.toThrow('rotate-key --force');
+  await resealAll(true);
+  await start();
 });

@@ -34,9 +34,9 @@ const added = {
   ENVHUB_IMAGE_MAP: `${BASE}=${makeBaseImage()}`,
 };
 
-async function startPart(name: 'web' | 'worker') {
+async function startPart(name: 'web' | 'worker', settings = {}) {
   const part = stack.service(name, { 3000: await freePort(), 3001: await freePort() });
-  const hub = await startHub({ args: part.command, env: { ...part.environment, ...added } });
+  const hub = await startHub({ args: part.command, env: { ...part.environment, ...added, ...settings } });
   stops.push(hub.stop);
   return {
     ...hub,
@@ -51,7 +51,9 @@ let [one, other, ...workers]: Part[] = [];
 
 beforeAll(async () => {
   await Promise.all([stack.startRedis, stack.startSeaweed].map(async (start) => stops.push((await start()).stop)));
-  [one, other, ...workers] = await Promise.all((['web', 'web', 'worker', 'worker'] as const).map(startPart));
+  [one, other, ...workers] = await Promise.all(
+    (['web', 'web', 'worker', 'worker'] as const).map((name) => startPart(name)),
+  );
   await vi.waitUntil(async () => (await liveWorkers()).filter(({ url }) => url).length === 2, { timeout: 60_000 });
 });
 beforeEach(({ onTestFailed }) =>
@@ -134,6 +136,21 @@ it('edits, tries and publishes a draft through both web servers in turn', async 
   const { revision } = await other.api(drafts.changeDraft, { params, body });
   expect((await one.api(drafts.scoreDraftReply, { params, body: { reply: 'mine' } })).grade?.passed).toBe(true);
   expect(await one.api(drafts.publishDraft, { params, body: { revision } })).toMatchObject({ created: true });
+});
+
+it('neither starts a part nor reseals under a secret that the others do not have', async () => {
+  const mistyped = { ENVHUB_SECRET: randomSecret() };
+  await expect(startPart('worker', mistyped)).rejects.toThrow("ENVHUB_SECRET does not open this hub's saved keys");
+  const before = await db().seedKey.findMany();
+  const env = { ...mistyped, ENVHUB_PREVIOUS_SECRET: one.env.ENVHUB_SECRET };
+  expect(await one.cli(['rotate-key'], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('does not know this ENVHUB_SECRET'),
+  });
+  expect(await db().seedKey.findMany()).toEqual(before);
+
+  const known = { ENVHUB_SECRET: one.env.ENVHUB_SECRET, ENVHUB_PREVIOUS_SECRET: randomSecret() };
+  expect(await one.cliJson(['rotate-key'], { env: known })).toMatchObject({ finished: true });
 });
 
 it('drains a worker on SIGTERM: it takes nothing new and finishes what it holds, however long a quick stop would wait', async () => {
