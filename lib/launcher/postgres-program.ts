@@ -19,12 +19,12 @@ export function programMajor(postgres: string): number | undefined {
   return major === undefined ? undefined : Number(major);
 }
 
-/** A server with its initdb beside it: of this major version, or of any supported one. */
+/** A server with its initdb beside it: of this major version, or else the newest, so that a restore can leave an old one behind. */
 export function findPostgres(variables: Variables, major?: number): string | undefined {
   return copiesOf(postgresProgram(), variables)
     .map((path) => realpathSync(path))
-    .find((path) => {
-      const found = existsSync(join(dirname(path), 'initdb')) ? programMajor(path) : undefined;
-      return found !== undefined && (major ? found === major : found >= OLDEST_POSTGRES);
-    });
+    .filter((path) => existsSync(join(dirname(path), 'initdb')))
+    .map((path) => ({ path, found: programMajor(path) ?? 0 }))
+    .sort((a, b) => b.found - a.found)
+    .find(({ found }) => (major ? found === major : found >= OLDEST_POSTGRES))?.path;
 }

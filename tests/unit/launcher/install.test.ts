@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { ensureProgram, howToInstall, installPlans, type Machine } from '@/lib/launcher/install';
+import { findPostgres } from '@/lib/launcher/postgres-program';
 import { BUBBLEWRAP, CHROMIUM, findProgram, postgresProgram, REDIS } from '@/lib/launcher/programs';
 import { sandboxPrograms } from '@/lib/launcher/sandbox-programs';
 
@@ -62,6 +63,15 @@ function machineWith(scripts: Record<string, string>) {
   const options = { variables: { PATH: bin, ENVHUB_TOOLS_DIR: tools }, say: (text: string) => said.push(text) };
   return { tools, said, options, calls: () => readFileSync(join(folder, 'calls'), 'utf8').trim().split('\n') };
 }
+
+it('a data folder keeps the PostgreSQL that made it, and a new one gets the newest', () => {
+  const folders = [98, 99].map(
+    (major) => machineWith({ postgres: `echo '(PostgreSQL) ${major}.1'`, initdb: '' }).options.variables.PATH,
+  );
+  for (const folder of folders) chmodSync(dirname(folder), 0o755);
+  const found = [undefined, 98, 97].map((major) => findPostgres({ PATH: folders.join(':') }, major));
+  expect(found).toEqual([join(folders[1], 'postgres'), join(folders[0], 'postgres'), undefined]);
+});
 
 const UNPACK = 'mkdir -p "$4/bin" "$4/conda-meta" && cp /bin/sh "$4/bin/redis-server"';
 
