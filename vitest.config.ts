@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { temporaryFolder } from './scripts/temporary-folder.mjs';
+
+process.env.TMPDIR = temporaryFolder();
 
 /** Starts of paths, slowest first. A slow file that starts last leaves the other cores idle. */
 const SLOW = [

@@ -1,8 +1,8 @@
 // `npm test` runs every check but those in ON_REQUEST; `npm test -- NAME…` runs those named. A failure does not stop the rest.
 import { availableParallelism } from 'node:os';
-import { memoryFolder } from './memory-folder.mjs';
 import { EVERYTHING, setUp } from './setup/index.mjs';
 import { giveUp, run, say } from './setup/step.mjs';
+import { temporaryFolder } from './temporary-folder.mjs';
 
 const LAYERS = ['app', 'bench', 'components', 'lib', 'workers'];
 /** Vitest would leave one core idle, which is half of a small machine. */
@@ -76,6 +76,6 @@ const env = await prepare(names).catch((error) => reading.then(() => giveUp(erro
 await reading;
 await runChecks(
   names.filter((name) => !STATIC.includes(name)),
-  { env: { ...env, TMPDIR: process.env.TMPDIR ?? memoryFolder() } },
+  { env: { ...env, TMPDIR: temporaryFolder() } },
 );
 say(`\n${summary.join('\n')}`);

@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { call, type CallOptions } from '@/lib/cli/client';
 import { isRaw, type Operation, type ReplyOf } from '@/lib/core/api/operation';
 import { setUp } from '@/scripts/setup/index.mjs';
 import { DIST } from '@/scripts/setup/step.mjs';
+import { scratchFolder } from './environments';
 
 export interface CliOptions {
   /** An undefined value removes the variable. */
@@ -21,16 +20,6 @@ export interface CliResult {
 }
 
 let bundling: Promise<void> | undefined;
-let configFolders: string | undefined;
-
-/** Keeps `envhub login` away from the developer's own credentials, and each client's from the others'. */
-function newConfigFolder() {
-  if (!configFolders) {
-    const parent = (configFolders = mkdtempSync(join(tmpdir(), 'envhub-cli-')));
-    process.once('exit', () => rmSync(parent, { recursive: true, force: true }));
-  }
-  return mkdtempSync(join(configFolders, 'config-'));
-}
 
 export function clientFor({ url, token }: { url: string; token?: string | null }) {
   let configFolder: string | undefined;
@@ -51,7 +40,8 @@ export function clientFor({ url, token }: { url: string; token?: string | null }
         FORCE_COLOR: undefined,
         // Node parses them all at every start, and loopback needs none.
         NODE_EXTRA_CA_CERTS: undefined,
-        XDG_CONFIG_HOME: (configFolder ??= newConfigFolder()),
+        // Keeps `envhub login` away from the developer's own credentials, and each client's from the others'.
+        XDG_CONFIG_HOME: (configFolder ??= scratchFolder()),
         ENVHUB_URL: url,
         ENVHUB_TOKEN: token ?? undefined,
         ...env,
