@@ -89,7 +89,7 @@ const storeSettingsSchema = z.object({
 });
 export type StoreSettings = z.infer<typeof storeSettingsSchema>;
 
-const settingsSchema = sandboxSettingsSchema.extend({
+export const settingsSchema = sandboxSettingsSchema.extend({
   ...storeSettingsSchema.shape,
   DATABASE_URL: z.string(),
   REDIS_URL: z.string().optional(),
