@@ -22,7 +22,7 @@ import { chooseModel, withKey } from '../runs/credentials';
 import { environmentRefOf, findRun, seesRunTasks, type FoundRun } from '../runs/find';
 import { findRunWithTranscripts, sightOf } from '../runs/withheld';
 import { actorOf, recordActivity } from '../teams/activity';
-import { actingAs, spendsFor } from '../teams/owners';
+import { actingAs, requireSeenByTeam, spendsFor } from '../teams/owners';
 import { requireQuota } from '../teams/quotas';
 import { countMissed, readerSchema, scannedRollouts, type Reader } from './scan-rows';
 
@@ -94,6 +94,7 @@ export async function startScan(caller: Caller, runId: string, input: ScanReques
   if (question && !choice) refuse('reader', 'A question needs a model to answer it.', 'Name one.');
   if (choice && !question) refuse('question', 'A model needs a question.', 'Write one that a yes answers for a hack.');
   const payer = await actingAs(caller, owner);
+  requireSeenByTeam(payer, { ref: environmentRefOf(run), environment: run.version.environment });
   const reader = choice
     ? { ...(await chooseModel(payer, choice, 'reader.model')), allowLoopback: mayUseLoopback(payer.admin) }
     : null;

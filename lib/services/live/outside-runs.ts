@@ -11,11 +11,12 @@ import { noteNewRows, type Row } from '@/lib/infra/db';
 import { requireMaintainer } from '../access';
 import type { ResolvedVersion } from '../registry/resolve';
 import { admitWork } from '../runs/admission';
-import { addRollouts, requireSeenByTeam } from '../runs/create';
+import { addRollouts } from '../runs/create';
 import type { Credentials } from '../runs/credentials';
 import { findRun, type FoundRun } from '../runs/find';
 import { setupHash } from '../runs/setup-hash';
 import { recordActivity } from '../teams/activity';
+import { requireSeenByTeam } from '../teams/owners';
 import { changeRun } from '../work/dispatch';
 
 interface NewRun {

@@ -54,6 +54,16 @@ export function within(user: UserCaller, { id, name }: Pick<Owner, 'id' | 'name'
   return id === user.namespaceId ? user : { ...user, namespaceId: id, name, admin: false };
 }
 
+/** Its other members could neither see nor stop the work, and its log would name what is private to someone else. */
+export function requireSeenByTeam(
+  { namespaceId, name, teams }: UserCaller,
+  { ref, environment }: { ref: string; environment: Pick<Row.Environment, 'namespaceId' | 'visibility'> },
+): void {
+  if (!teams[namespaceId] || environment.visibility === 'public' || environment.namespaceId === namespaceId) return;
+  const message = `${ref} is private, and does not belong to the team ${name}.`;
+  throw HubError.of('invalid_request', [{ field: 'owner', message, fix: 'Act as yourself, or as its owner.' }]);
+}
+
 /** For what only members see of a namespace. To anyone else it is as if there were none. */
 export async function findOwnNamespace(caller: Caller, name: string): Promise<Row.Namespace> {
   requireUser(caller, 'read');

@@ -18,7 +18,7 @@ import { noteNewRows, type Db } from '@/lib/infra/db';
 import { shared } from '@/lib/infra/shared';
 import { requireUser } from '../access';
 import { getRun } from '../runs/read';
-import { ownerFor } from '../teams/owners';
+import { ownerFor, requireSeenByTeam, within } from '../teams/owners';
 import { withTaskStaging } from '../registry/staged-tasks';
 import { planImport, plannedRef, type Plan } from './plan';
 import { storeImport } from './store';
@@ -94,8 +94,11 @@ export async function importResults(
   const message = `A file of results can be ${sizeText(IMPORT_LIMITS.bytes)} at most.`;
   const tooLarge = (): Error => HubError.of('too_large', [{ file: query.fileName, message, fix: 'Gzip or split it.' }]);
   if (size > IMPORT_LIMITS.bytes) throw tooLarge();
-  await findTarget(user, ref, query);
-  await ownerFor(user, query.owner, 'run');
+  const { owner, name, namespaceId, version } = await findTarget(user, ref, query);
+  requireSeenByTeam(within(user, await ownerFor(user, query.owner, 'run')), {
+    ref: `${owner}/${name}`,
+    environment: version?.environment ?? { namespaceId, visibility: query.visibility },
+  });
 
   return withStaging(async (folder) => {
     const path = join(folder, 'results');

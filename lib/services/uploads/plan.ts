@@ -13,7 +13,7 @@ import type { FileModel, Survey, Trial } from '@/lib/formats/results/survey';
 import { db } from '@/lib/infra/db';
 import { estimate } from '@/lib/stats/estimate';
 import { setupHash } from '../runs/setup-hash';
-import { ownerFor, requireSeenByTeam, within, type Owner } from '../teams/owners';
+import { ownerFor, type Owner } from '../teams/owners';
 import { matchTasks, natural, type Matching, type SplitTask } from './matching';
 import { nextVersion } from './results-only';
 import { findTarget, type Target } from './target';
@@ -222,8 +222,6 @@ function noticesOf({ target, added, runs }: Plan): Problem[] {
 export async function planImport(user: UserCaller, ref: Ref, query: ImportQuery, survey: Survey): Promise<Plan> {
   const target = await findTarget(user, ref, query);
   const owner = await ownerFor(user, query.owner, 'run');
-  const environment = target.version?.environment ?? { namespaceId: target.namespaceId, visibility: query.visibility };
-  requireSeenByTeam(within(user, owner), { ref: `${target.owner}/${target.name}`, environment });
   const warnings: Problem[] = [];
   const pass = passThreshold(target, survey, query, warnings);
   const { places, added } = await matchTasks(target, survey.tasks, (problem) => warnings.push(problem));
