@@ -196,13 +196,7 @@ export function addEvalCommand(program: Command): void {
       const body = await requestOf(ref, options);
       if (await isFolder(ref)) return evalFolder(body, options, command);
       refuseFlags(options, FOLDER_ONLY, 'a folder, such as ./my-environment');
-      if (options.estimate)
-        print(command, await oncePrepared(ref, () => call(api.estimateRun, { body })), describeEstimate);
-      else
-        await reportRun(
-          command,
-          await oncePrepared(ref, (onProgress) => call(api.createRun, { body, onProgress })),
-          options.wait,
-        );
+      if (options.estimate) print(command, await oncePrepared(() => call(api.estimateRun, { body })), describeEstimate);
+      else await reportRun(command, await oncePrepared(() => call(api.createRun, { body })), options.wait);
     });
 }

@@ -4,7 +4,7 @@ import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { requireAdmin } from '../access';
 import { changingUsers, describeUser, findUser } from '../accounts/users';
-import { stopRuns } from '../runs/stop';
+import { stopWorkOf } from '../lapsed-work';
 import { recordActivity } from '../teams/activity';
 
 export async function suspendUser(caller: Caller, name: string, reason: string): Promise<User> {
@@ -21,7 +21,7 @@ export async function suspendUser(caller: Caller, name: string, reason: string):
     await recordActivity(tx, caller, { namespaceId, action: 'user.suspended', subject: namespace.name, detail });
     return { ...user, ...data };
   });
-  await stopRuns({ ownerId: suspended.namespaceId });
+  await stopWorkOf(suspended.namespaceId);
   return describeUser(suspended);
 }
 

@@ -6,6 +6,7 @@ import { formatRef, type Ref } from '@/lib/core/names';
 import { db } from '@/lib/infra/db';
 import { requireAdmin } from '../access';
 import { findEnvironment, WITH_OWNER, type OwnedEnvironment } from '../registry/resolve';
+import { holdOffWork } from '../runs/admission';
 import { stopRuns } from '../runs/stop';
 import { recordActivity, type Change } from '../teams/activity';
 import { settleCopiesOf } from '../versions/copies';
@@ -39,6 +40,7 @@ export async function takeDown(caller: Caller, ref: Ref, reason: string): Promis
   const environment = await findEnvironment(requireAdmin(caller), ref);
   const takenDownAt = environment.takenDownAt ?? new Date();
   await db().$transaction(async (tx) => {
+    await holdOffWork(tx, environment.id);
     await tx.environment.update({ where: { id: environment.id }, data: { takenDownAt, takedownReason: reason } });
     await settleCopiesOf(tx, environment.id);
     await recordActivity(tx, caller, {
@@ -56,6 +58,7 @@ export async function restoreEnvironment(caller: Caller, ref: Ref): Promise<Repl
   const environment = await findEnvironment(requireAdmin(caller), ref);
   if (environment.takenDownAt) {
     await db().$transaction(async (tx) => {
+      await holdOffWork(tx, environment.id);
       await tx.environment.update({ where: { id: environment.id }, data: { takenDownAt: null, takedownReason: null } });
       await settleCopiesOf(tx, environment.id);
       await recordActivity(tx, caller, { ...about(environment), action: 'environment.restored' });

@@ -1,14 +1,13 @@
 // A package's version has no tasks until a worker has prepared it. Nothing here checks access.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HubError } from '@/lib/core/errors';
 import { withholdsDockerfile } from '@/lib/core/image';
 import { imagePath } from '@/lib/core/image-text';
 import { awaitsPreparing, ownsLoop } from '@/lib/core/package';
 import { db } from '@/lib/infra/db';
 import { imageKey, queueBuild } from '../images/queueing';
-import { loadVersion, type ResolvedVersion } from '../registry/resolve';
+import type { ResolvedVersion } from '../registry/resolve';
 
-const POLL_MS = 500;
+const RETRY_SECONDS = 5;
 
 export type PackageState = { state: 'ready' | 'preparing' } | { state: 'failed'; error: string };
 
@@ -27,29 +26,17 @@ export async function packageState({ id, manifest }: Pick<ResolvedVersion, 'id' 
   return { state: 'preparing' };
 }
 
-/** Gives the version with its tasks, once it has them, or says why it has none. A caller that leaves ends the wait. */
-export async function requirePrepared(
-  given: ResolvedVersion,
-  patienceMs = 0,
-  signal?: AbortSignal,
-): Promise<ResolvedVersion> {
-  const until = performance.now() + patienceMs;
-  for (let version = given; ; version = await loadVersion(version.id)) {
-    const found = await packageState(version);
-    if (found.state === 'ready') return version;
-    const { ref } = version;
-    const log = `Its log is at ${imagePath(version)}`;
-    if (found.state === 'failed') {
-      const message = `${ref} could not be prepared. ${found.error} ${log}, and \`envhub image ${ref} --build\` tries again.`;
-      throw new HubError('image_failed', message);
-    }
-    const waits = performance.now() < until;
-    if (waits) await sleep(POLL_MS);
-    if (!waits || signal?.aborted) {
-      throw new HubError(
-        'preparing',
-        `${ref} is being prepared, and ${ownsLoop(version.manifest) ? 'has no tasks' : 'cannot be played'} yet. ${log}, or run \`envhub image ${ref} --follow\`.`,
-      );
-    }
+/** No request waits for a preparation, which can take longer than any client or proxy would. */
+export async function requirePrepared(version: ResolvedVersion): Promise<ResolvedVersion> {
+  const found = await packageState(version);
+  if (found.state === 'ready') return version;
+  const { ref } = version;
+  const log = `Its log is at ${imagePath(version)}`;
+  if (found.state === 'failed') {
+    const message = `${ref} could not be prepared. ${found.error} ${log}, and \`envhub image ${ref} --build\` tries again.`;
+    throw new HubError('image_failed', message);
   }
+  const lack = ownsLoop(version.manifest) ? 'has no tasks' : 'cannot be played';
+  const message = `${ref} is being prepared, and ${lack} yet. ${log}, or run \`envhub image ${ref} --follow\`.`;
+  throw new HubError('preparing', message).after(RETRY_SECONDS);
 }

@@ -10,7 +10,9 @@ import { isPerson, maintains, requireMaintainer } from '../access';
 import { environmentIsVisible } from '../access-sql';
 import { auditSummaries } from '../audits/summaries';
 import { countsOf } from '../community/counts';
+import { stopWorkOfStrangers } from '../lapsed-work';
 import { bestScores } from '../leaderboards/best';
+import { holdOffWork } from '../runs/admission';
 import { searchCatalogue, type EnvironmentQuery } from '../search/catalogue';
 import { recordActivity } from '../teams/activity';
 import { settleCopiesOf } from '../versions/copies';
@@ -191,11 +193,13 @@ export async function setVisibility(caller: Caller, ref: Ref, visibility: Visibi
     if (visibility === 'public') await refusePublicFork(caller, environment);
     const subject = formatRef({ owner: namespace.name, name });
     await db().$transaction(async (tx) => {
+      await holdOffWork(tx, id);
       await tx.environment.update({ where: { id }, data: { visibility } });
       await settleCopiesOf(tx, id);
       const change = { subject, detail: `to ${visibility}`, path: `/${subject}` };
       await recordActivity(tx, caller, { namespaceId, action: 'environment.visibility', ...change });
     });
   }
+  if (visibility === 'private') await stopWorkOfStrangers(environment);
   return getEnvironment(caller, ref);
 }

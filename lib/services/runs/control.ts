@@ -15,10 +15,11 @@ import { changeRun } from '../work/dispatch';
 import { liveWorkers, requireSandbox } from '../work/presence';
 import { admitWork } from './admission';
 import { credentialsSchema, withKey, type Credentials } from './credentials';
-import { environmentRefOf, findRun, seesRunTasks, type FoundRun } from './find';
-import { requireApproved, requirePrices } from './prepare';
+import { environmentRefOf, findRun, type FoundRun } from './find';
+import { requirePrices } from './prepare';
 import { getRun } from './read';
 import { stopRun } from './stop';
+import { requireEntrusted } from './withheld';
 
 async function findOwnRun(caller: Caller, id: string): Promise<FoundRun> {
   requireUser(caller, 'run');
@@ -85,8 +86,9 @@ async function restart(
   const found = await findOwnRun(caller, id);
   if (found.origin === 'upload' && !found.sourceRunId)
     throw new HubError('invalid_state', 'An uploaded run cannot be run here.');
-  requireSandbox((await loadVersion(found.versionId)).manifest, await liveWorkers());
-  if (!seesRunTasks(caller, found)) await requireApproved(found.split, setupSchema.parse(found.setup));
+  const version = await loadVersion(found.versionId);
+  requireSandbox(version.manifest, await liveWorkers());
+  await requireEntrusted(caller, version, found.split, setupSchema.parse(found.setup));
 
   await changeRun(id, async (tx) => {
     const run = await tx.run.findUniqueOrThrow({ where: { id } });

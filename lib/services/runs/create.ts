@@ -1,12 +1,11 @@
 import type { RunRequestInput, RunSummary } from '@/lib/core/api/runs';
-import type { Caller, UserCaller } from '@/lib/core/caller';
-import { HubError } from '@/lib/core/errors';
+import type { Caller } from '@/lib/core/caller';
 import { newId } from '@/lib/core/names';
 import { setupName } from '@/lib/core/setup';
 import { db, noteNewRows, type Db } from '@/lib/infra/db';
 import { FIRST_TRIALS } from '@/lib/stats/adaptive';
-import type { ResolvedVersion } from '../registry/resolve';
 import { recordActivity } from '../teams/activity';
+import { requireSeenByTeam } from '../teams/owners';
 import { requireQuota } from '../teams/quotas';
 import { changeRun } from '../work/dispatch';
 import { admitWork } from './admission';
@@ -14,19 +13,6 @@ import { prepareRun } from './prepare';
 import { getRun } from './read';
 import type { Selection } from './selection';
 import { setupHash } from './setup-hash';
-
-/** How long a launch waits for a package that was just pushed. Node's fetch gives up on a request after 300 s. */
-const PREPARING_MS = 280_000;
-
-/** Its other members could neither see nor stop the run, and its log would name what is private to someone else. */
-export function requireSeenByTeam(
-  { namespaceId, name, teams }: UserCaller,
-  { ref, environment }: ResolvedVersion,
-): void {
-  if (!teams[namespaceId] || environment.visibility === 'public' || environment.namespaceId === namespaceId) return;
-  const message = `${ref} is private, and does not belong to the team ${name}.`;
-  throw HubError.of('invalid_request', [{ field: 'owner', message, fix: 'Run it as yourself, or as its owner.' }]);
-}
 
 export async function addRollouts(
   tx: Db,
@@ -45,8 +31,8 @@ export async function addRollouts(
     ORDER BY trial, position`;
 }
 
-export async function createRun(caller: Caller, input: RunRequestInput, signal?: AbortSignal): Promise<RunSummary> {
-  const prepared = await prepareRun(caller, input, PREPARING_MS, signal);
+export async function createRun(caller: Caller, input: RunRequestInput): Promise<RunSummary> {
+  const prepared = await prepareRun(caller, input);
   const { owner, request, version, selection, adaptive, setup, standard, credentials, rollouts } = prepared;
   const trials = adaptive ? FIRST_TRIALS : prepared.trials;
   requireSeenByTeam(owner, version);

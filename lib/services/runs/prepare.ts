@@ -16,12 +16,11 @@ import { formatCount } from '@/lib/core/format';
 import { DEFAULT_LIMITS, type Limits, type Manifest } from '@/lib/core/manifest';
 import { parseRef, type Visibility } from '@/lib/core/names';
 import { specificationFor } from '@/lib/core/parts/user';
-import { allEndpoints, type Agent, type Setup } from '@/lib/core/setup';
+import type { Agent, Setup } from '@/lib/core/setup';
 import { storableText } from '@/lib/core/text';
 import { FIRST_TRIALS } from '@/lib/stats/adaptive';
-import { requireUser, seesTasks } from '../access';
+import { requireUser } from '../access';
 import { selectLabelled } from '../judges/labelled';
-import { verifiedEndpoints } from '../models/endpoints';
 import { requirePrepared } from '../packages/state';
 import { resolveVersion, type ResolvedVersion } from '../registry/resolve';
 import { findSubset } from '../subsets/find';
@@ -32,7 +31,7 @@ import { chooseCast } from './cast';
 import { chooseModel, unpricedOf, type ChosenModel, type Credentials } from './credentials';
 import { chooseJudges } from './judges';
 import { selectTasks, type Selection } from './selection';
-import { requireTrustedJudges } from './withheld';
+import { requireEntrusted } from './withheld';
 
 /** A call's cost has no bound without a bound on its reply. */
 export const BUDGETED_MAX_TOKENS = 4096;
@@ -107,24 +106,7 @@ export function requirePrices(credentials: Credentials): void {
   );
 }
 
-/** For a hidden split, run by someone who may not read it. */
-export async function requireApproved(split: string, setup: Setup): Promise<void> {
-  const approved = await verifiedEndpoints();
-  const stray = allEndpoints(setup).find((used) => !approved.has(used.baseUrl));
-  if (!stray) return;
-  throw new HubError(
-    'hidden_split',
-    `The split ${split} is hidden, so it is sent only to endpoints that this hub's admin has verified. ` +
-      `${stray.baseUrl} is not one. Use a verified endpoint, or ask the environment's owner to run it.`,
-  );
-}
-
-export async function prepareRun(
-  caller: Caller,
-  input: RunRequestInput,
-  patienceMs = 0,
-  signal?: AbortSignal,
-): Promise<PreparedRun> {
+export async function prepareRun(caller: Caller, input: RunRequestInput): Promise<PreparedRun> {
   requireUser(caller, 'run');
   const asked = parseRequest(runRequestSchema, input);
   const request = { ...asked, visibility: asked.visibility ?? (asked.exploit ? 'private' : 'public') };
@@ -132,7 +114,7 @@ export async function prepareRun(
   const owner = await actingAs(caller, request.owner);
   const ref = parseRef(request.environment);
   if (request.subset) ref.version ??= (await findSubset(caller, request.subset)).version.version;
-  const version = await requirePrepared(await resolveVersion(caller, ref), patienceMs, signal);
+  const version = await requirePrepared(await resolveVersion(caller, ref));
   const { manifest } = version;
   requireRunnable(version);
   requireSandbox(manifest, await liveWorkers());
@@ -176,8 +158,7 @@ export async function prepareRun(
     ...cast.setup,
     ...(agent.kind === 'model' && promptingOf(request, manifest)),
   };
-  if (!seesTasks(caller, version.environment, selection.split)) await requireApproved(selection.split.name, setup);
-  await requireTrustedJudges(caller, version, setup);
+  await requireEntrusted(caller, version, selection.split.name, setup);
   const standard = !limits && !specification && judges.standard && cast.standard;
   return { owner, request, version, selection, trials, rollouts, adaptive, setup, standard, credentials };
 }

@@ -7,7 +7,7 @@ import { runsCode } from '@/lib/core/scoring';
 import { allEndpoints, setupSchema, type Setup } from '@/lib/core/setup';
 import { maintains, seesTasks } from '../access';
 import { verifiedEndpoints } from '../models/endpoints';
-import { loadVersion, type ResolvedVersion } from '../registry/resolve';
+import { loadVersion, pickSplit, type ResolvedVersion } from '../registry/resolve';
 import { environmentRefOf, findRunWithTasks, type FoundRun } from './find';
 
 export const EXPLANATION_WITHHELD = "It may quote withheld files, so only the environment's maintainers read it.";
@@ -34,15 +34,35 @@ function playsWithheld(caller: Caller, version: ResolvedVersion, { agent }: Setu
   return playsFiles && withholdsFrom(caller, version);
 }
 
-/** A judge is sent the transcript, so one of the caller's own choosing would hand it to them. */
-export async function requireTrustedJudges(caller: Caller, version: ResolvedVersion, setup: Setup): Promise<void> {
-  if (!playsWithheld(caller, version, setup)) return;
+/** Why the setup's endpoints may not be sent what the caller's run of it would send them, or null. */
+export async function whyNotEntrusted(
+  caller: Caller,
+  version: ResolvedVersion,
+  split: string,
+  setup: Setup,
+): Promise<string | null> {
+  const hidden = !seesTasks(caller, version.environment, pickSplit(version, split));
+  // A judge is sent the transcript, so one of the caller's own choosing would hand it to them.
+  if (!hidden && !playsWithheld(caller, version, setup)) return null;
   const verified = await verifiedEndpoints();
   const stray = allEndpoints(setup).find(({ baseUrl }) => !verified.has(baseUrl));
-  if (!stray) return;
-  const rule =
-    "This baseline plays files that may be withheld, so its judge and cast have to be at an endpoint that this hub's admin has verified.";
-  throw new HubError('hidden_split', `${rule} ${stray.baseUrl} is not one.`);
+  if (!stray) return null;
+  return hidden
+    ? `The split ${split} is hidden, so it is sent only to endpoints that this hub's admin has verified. ` +
+        `${stray.baseUrl} is not one. Use a verified endpoint, or ask the environment's owner to run it.`
+    : "This baseline plays files that may be withheld, so its judge and cast have to be at an endpoint that this hub's " +
+        `admin has verified. ${stray.baseUrl} is not one.`;
+}
+
+/** For whatever starts a run, or starts it again. */
+export async function requireEntrusted(
+  caller: Caller,
+  version: ResolvedVersion,
+  split: string,
+  setup: Setup,
+): Promise<void> {
+  const why = await whyNotEntrusted(caller, version, split, setup);
+  if (why) throw new HubError('hidden_split', why);
 }
 
 /** What a caller may read of one run's results. */

@@ -6,8 +6,7 @@ import { HubError } from '@/lib/core/errors';
 import { excerpt } from '@/lib/core/text';
 import { db, type Prisma } from '@/lib/infra/db';
 import { owns, requirePerson } from '../access';
-import { storedSplits } from '../registry/resolve';
-import { stopRun, UNFINISHED } from '../runs/stop';
+import { stopWorkOfMember } from '../lapsed-work';
 import { recordActivity, type Change } from './activity';
 import { findTeam, lockTeam, notAnOwner } from './teams';
 
@@ -30,18 +29,6 @@ export async function listMembers(
     take: limit + 1,
   });
   return { members: rows.slice(0, limit).map(describeMember), nextCursor: rows[limit]?.user.namespace.name ?? null };
-}
-
-/** Their own runs would otherwise go on sending tasks that they may no longer see to an endpoint of their choice. */
-async function stopRunsBeyond({ teamId, user }: StoredMember, role: 'reader' | null): Promise<void> {
-  const runs = await db().run.findMany({
-    where: { ownerId: user.namespaceId, version: { environment: { namespaceId: teamId } }, ...UNFINISHED },
-    select: { id: true, split: true, version: { select: { splits: true, environment: true } } },
-  });
-  for (const { id, split, version } of runs) {
-    const hidden = storedSplits(version.splits).some((each) => each.name === split && each.hidden);
-    if (hidden || (role === null && version.environment.visibility === 'private')) await stopRun(id);
-  }
 }
 
 /** A role of null removes the member. */
@@ -83,7 +70,10 @@ async function changeMember(caller: Caller, teamName: string, name: string, role
     await recordActivity(tx, caller, { namespaceId: team.id, ...change });
     return found;
   });
-  if (role === null || role === 'reader') await stopRunsBeyond(member, role);
+  if (role === null || role === 'reader') {
+    const { teamId, userId, user } = member;
+    await stopWorkOfMember({ teamId, userId, namespaceId: user.namespaceId, reads: role !== null });
+  }
   return member;
 }
 

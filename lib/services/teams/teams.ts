@@ -10,6 +10,7 @@ import { removeDraftBlobs } from '@/lib/infra/blobs';
 import { db, type Db, type Prisma } from '@/lib/infra/db';
 import { owns, reads, requirePerson, requireUser, roleIn } from '../access';
 import { changingUsers, isReserved, nameTaken } from '../accounts/users';
+import { stopWorkOf } from '../lapsed-work';
 import { recordActivity } from './activity';
 
 /** Each team has quotas of its own, so their number is bounded. */
@@ -118,6 +119,7 @@ export async function deleteTeam(caller: Caller, name: string): Promise<ReplyOf<
     await tx.namespace.deleteMany({ where: { id: team.id } });
     return drafts;
   });
+  await stopWorkOf(team.id);
   for (const { id } of abandoned) await removeDraftBlobs(id);
   return { deleted: team.name };
 }

@@ -11,9 +11,10 @@ import { requireMaintainer, requireUser } from '../access';
 import { loadVersion, pickSplit } from '../registry/resolve';
 import { admitWork } from '../runs/admission';
 import { chooseModel, credentialsSchema, type Credential, type Credentials } from '../runs/credentials';
-import { findRun, seesRunTasks, type FoundRun } from '../runs/find';
-import { requireApproved, requirePrices } from '../runs/prepare';
+import { findRun, type FoundRun } from '../runs/find';
+import { requirePrices } from '../runs/prepare';
 import { getRun } from '../runs/read';
+import { requireEntrusted } from '../runs/withheld';
 import { recordActivity } from '../teams/activity';
 import { actingAs } from '../teams/owners';
 import { changeRun } from '../work/dispatch';
@@ -99,7 +100,7 @@ export async function completeRun(caller: Caller, id: string, input: CompleteReq
 
   const setup = setupSchema.parse(run.setup);
   const credentials = await credentialsFor(await actingAs(caller, run.owner.name), run, setup, request);
-  if (!seesRunTasks(caller, run)) await requireApproved(run.split, setup);
+  await requireEntrusted(caller, version, run.split, setup);
   const budgetUsd = request.budgetUsd === undefined ? run.budgetUsd : request.budgetUsd;
   if (budgetUsd !== null) requirePrices(credentials);
   if (budgetUsd !== null && setup.agent.kind === 'model' && setup.agent.sampling.maxTokens === undefined) {

@@ -5,7 +5,6 @@ import { judgeEndpoints } from '@/lib/core/setup';
 import { db } from '@/lib/infra/db';
 import { chooseModel, credentialsSchema } from '../runs/credentials';
 import { chooseJudges, type ChosenJudges } from '../runs/judges';
-import { requireTrustedJudges } from '../runs/withheld';
 import { spendsFor, within } from '../teams/owners';
 import type { Plan, SourceRun } from './plan';
 
@@ -27,7 +26,7 @@ function judgesOfOwnRun(payer: UserCaller, wanted: string[], runs: SourceRun[]):
 }
 
 /** Those of the request, or else those of one of the payer's own runs, or else the payer's saved models of those names. */
-async function findJudges(
+export async function judgesFor(
   payer: UserCaller,
   plan: Plan,
   runs: SourceRun[],
@@ -44,15 +43,4 @@ async function findJudges(
   });
   const [judge, ...panel] = plan.judges.map((model) => ({ model }));
   return choose(saved.length === plan.judges.length ? { judge, panel } : {});
-}
-
-export async function judgesFor(
-  payer: UserCaller,
-  plan: Plan,
-  runs: SourceRun[],
-  request: Pick<RegradeRequest, 'judge' | 'panel'>,
-): Promise<ChosenJudges> {
-  const judges = await findJudges(payer, plan, runs, request);
-  for (const { setup } of runs) await requireTrustedJudges(payer, plan.to, { agent: setup.agent, ...judges.setup });
-  return judges;
 }

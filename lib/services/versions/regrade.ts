@@ -15,15 +15,16 @@ import { setupSchema, type Setup } from '@/lib/core/setup';
 import { db, noteNewRows, type Db, type Row } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
 import { deliver, type RolloutJob } from '@/lib/infra/queue';
-import { maintains, requireUser, seesTasks } from '../access';
+import { maintains, requireUser } from '../access';
 import { pickSplit, resolveVersion } from '../registry/resolve';
 import { admitWork } from '../runs/admission';
 import { credentialsSchema, type Credentials } from '../runs/credentials';
 import { environmentRefOf, findRun } from '../runs/find';
 import type { ChosenJudges } from '../runs/judges';
-import { requireApproved, requirePrices } from '../runs/prepare';
+import { requirePrices } from '../runs/prepare';
 import { getRun } from '../runs/read';
 import { setupHash } from '../runs/setup-hash';
+import { requireEntrusted } from '../runs/withheld';
 import { recordActivity } from '../teams/activity';
 import { spendsFor } from '../teams/owners';
 import { environmentSecrets } from '../teams/secret-values';
@@ -163,9 +164,10 @@ async function draftGroup(user: UserCaller, plan: Plan, group: PlannedRun[], set
   }
   const judges = grades && plan.judges.length > 0 ? await judgesFor(payer, plan, members, settings) : null;
   if (judges && settings.budgetUsd) requirePrices(judges.credentials);
-  const split = pickSplit(plan.to, members[0]?.split);
-  if (judges && !seesTasks(user, environment, split)) {
-    await requireApproved(split.name, { agent: { kind: 'baseline', baseline: 'nothing' }, ...judges.setup });
+  for (const { split, setup } of judges ? members : []) {
+    // Of the run's own agents only a baseline may act again, so no other endpoint is sent anything.
+    const agent = setup.agent.kind === 'baseline' ? setup.agent : ({ kind: 'baseline', baseline: 'nothing' } as const);
+    await requireEntrusted(user, plan.to, split, { agent, ...judges?.setup });
   }
   return group.map((one) => draftOf(user, plan, one, payer, one.graded > 0 ? judges : null));
 }

@@ -1,9 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createSandboxes } from '@/lib/adapters/sandboxes';
-import { CONTROL_LIMITS, type ExampleQuery } from '@/lib/core/api/hacks';
+import { CONTROL_LIMITS, exampleQuerySchema } from '@/lib/core/api/hacks';
 import type { RunRequestInput } from '@/lib/core/api/runs';
-import { exampleQuerySchema } from '@/lib/core/api/hacks';
 import { ANONYMOUS, type Caller, type UserCaller } from '@/lib/core/caller';
 import { EXPLOIT_INSTRUCTION } from '@/lib/core/exploit';
 import { parseRef, type Ref } from '@/lib/core/names';
@@ -69,7 +68,7 @@ async function search(
   return { run: await settled(user, id), first: `${id}-0-1`, server };
 }
 
-async function examples(caller: Caller, ref: Ref, query?: ExampleQuery) {
+async function examples(caller: Caller, ref: Ref, query = {}) {
   const lines = (await text((await exportHacks(caller, ref, exampleQuerySchema.parse(query))).content)).split('\n');
   expect(lines.pop()).toBe('');
   return lines.map((line) => JSON.parse(line));
