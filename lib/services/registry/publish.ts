@@ -35,7 +35,7 @@ import { requireQuota } from '../teams/quotas';
 import { carryOnPublish } from '../versions/regrade';
 import { whileFrozen } from './frozen';
 import { storedSplits, WITH_OWNER, type OwnedEnvironment } from './resolve';
-import { stageTasks, withTaskStaging } from './staged-tasks';
+import { checkStagedTasks, stageTasks, withTaskStaging } from './staged-tasks';
 import { chooseLatest, lockEnvironment } from './versions';
 
 const CHECKS = { checkManifest, taskChecker };
@@ -205,6 +205,8 @@ async function writeVersion(tx: Db, bundle: Bundle, target: Target): Promise<Pub
       withheld: hidden,
     })),
   });
+  // Before the change of the latest version, which holds up the environment's launches until the commit.
+  await checkStagedTasks(tx);
   const latestVersionId = await chooseLatest(tx, environment.id);
   await tx.environment.update({ where: { id: environment.id }, data: { latestVersionId, updatedAt: new Date() } });
 

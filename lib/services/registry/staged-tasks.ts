@@ -41,6 +41,14 @@ export function facetsOf({ metadata }: Task): Record<string, string> {
 }
 
 /**
+ * Checks each staged task's foreign key, once its version exists. That takes seconds for a large dataset, and left to the
+ * commit it could hold the one row of `Stamps`, which every launch on the hub needs.
+ */
+export async function checkStagedTasks(tx: Db): Promise<void> {
+  await tx.$executeRaw`SET CONSTRAINTS "VersionTask_versionId_fkey" IMMEDIATE`;
+}
+
+/**
  * The transaction for `stageTasks`. Two that store the same new tasks in different orders can deadlock. The one that
  * PostgreSQL then ends runs again, alone.
  */
@@ -50,7 +58,9 @@ export async function withTaskStaging<Result>(work: (tx: Db) => Promise<Result>,
       async (tx) => {
         await tx.$executeRaw`SELECT ${lock}(hashtext('envhub.tasks'))`;
         await tx.$executeRaw`SET CONSTRAINTS "VersionTask_versionId_fkey" DEFERRED`;
-        return work(tx);
+        const result = await work(tx);
+        await checkStagedTasks(tx);
+        return result;
       },
       { timeout },
     );

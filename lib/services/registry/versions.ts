@@ -47,9 +47,12 @@ export async function listVersions(
   return { versions, nextCursor: rest.length > limit ? (versions.at(-1)?.version ?? null) : null };
 }
 
-/** Held to the end of the transaction, so that two pushes or yanks cannot each choose a latest from a stale list. */
+/**
+ * Held to the end of the transaction, so that two pushes or yanks cannot each choose a latest from a stale list. Work
+ * still starts meanwhile.
+ */
 export async function lockEnvironment(tx: Db, id: string): Promise<void> {
-  await tx.$queryRaw`SELECT id FROM "Environment" WHERE id = ${id} FOR UPDATE`;
+  await tx.$queryRaw`SELECT id FROM "Environment" WHERE id = ${id} FOR NO KEY UPDATE`;
 }
 
 /** Needs the environment's lock. A prerelease is the latest only where there is no release. */

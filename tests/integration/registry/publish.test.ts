@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import pg from 'pg';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { Progress } from '@/lib/core/api/progress';
 import { ANONYMOUS, type Caller } from '@/lib/core/caller';
 import { stringifyJson } from '@/lib/core/json';
@@ -16,7 +17,9 @@ import { getEnvironment } from '@/lib/services/registry/environments';
 import { listFiles } from '@/lib/services/registry/files';
 import { publishArchive } from '@/lib/services/registry/publish';
 import { resolveVersion } from '@/lib/services/registry/resolve';
+import { stageTasks, withTaskStaging } from '@/lib/services/registry/staged-tasks';
 import { listTasks } from '@/lib/services/registry/tasks';
+import { createRun } from '@/lib/services/runs/create';
 import { fetchSource, listHuggingFaceSplits } from '@/lib/services/sources/fetch';
 import { createTeam } from '@/lib/services/teams/teams';
 import { refusalOf } from '../../support/archives';
@@ -32,7 +35,7 @@ const viewer = await serve(
   viewerHandler({ 'acme/sums': { configs: { main: { test: [{ question: '1+1', answer: 2 }] } } } }),
 );
 afterAll(viewer.close);
-const { dataDir } = useDatabase({ ENVHUB_HF_URL: viewer.url });
+const { dataDir, url } = useDatabase({ ENVHUB_HF_URL: viewer.url });
 
 async function push(caller: Caller, files: Files, options?: Parameters<typeof publishArchive>[2]) {
   return publishArchive(caller, packFiles((await readFolder(writeEnvironment(files))).files), options);
@@ -89,6 +92,64 @@ test('a bad last row leaves nothing behind', async () => {
   const rows = [...manyRows(3000).map((row) => ({ ...row, fresh: true })), { question: '', answer: 1 }];
   expect((await refusalOf(push(user, sums({}, { 'data/test.jsonl': rows })))).problems).toMatchObject([{ line: 3001 }]);
   expect(await stored()).toEqual(before);
+});
+
+describe('a launch', () => {
+  /** Keeps the statement's locks until they are released. */
+  async function holding(sql: string) {
+    const client = new pg.Client({ connectionString: url });
+    await client.connect();
+    onTestFinished(() => client.end());
+    await client.query(`BEGIN; ${sql}`);
+    return () => client.query('ROLLBACK');
+  }
+  const waiting = async (count: number) => {
+    const waiters = () =>
+      db().$queryRaw`SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+    await expect.poll(waiters, { timeout: 30_000 }).toHaveLength(count);
+  };
+
+  test("does not wait while its environment's next version is stored", async () => {
+    const user = await createUser();
+    const { ref } = await push(user, sums());
+    const release = await holding('LOCK "VersionFile" IN SHARE MODE');
+    const next = push(user, sums({ version: '2.0.0' }));
+    await waiting(1);
+    expect(await createRun(user, { environment: ref, baseline: 'nothing' })).toMatchObject({ status: 'running' });
+    await release();
+    expect(await next).toMatchObject({ created: true });
+  });
+
+  test('waits for a takedown, and is then refused', async () => {
+    const [user, admin] = [await createUser(), await createUser({ admin: true })];
+    const { ref } = await push(user, sums());
+    const release = await holding('LOCK "Activity" IN SHARE MODE');
+    const takedown = takeDown(admin, parseRef(ref), 'Copied');
+    await waiting(1);
+    const launch = createRun(user, { environment: ref, baseline: 'nothing' }).catch((error: unknown) => error);
+    await waiting(2);
+    await release();
+    expect([await launch, await takedown]).toMatchObject([{ code: 'taken_down' }, { cancelledRuns: 0 }]);
+  });
+
+  test('is not held up by the check of staged tasks, which comes before their writer asks for the stamps', async () => {
+    const { namespaceId } = await createUser();
+    await push(await createUser(), sums());
+    await holding('SELECT FROM "Stamps" FOR UPDATE');
+    // In the order of an import, which makes its environment first.
+    const staging = withTaskStaging(async (tx) => {
+      await tx.environment.create({ data: { id: 'early', namespaceId, name: 'early', visibility: 'public' } });
+      const staged = stageTasks(tx, 'no-such-version');
+      await staged.add({
+        task: { id: 't', prompt: '?', answer: null, metadata: {} },
+        split: 'test',
+        position: 0,
+        group: null,
+      });
+      await staged.finish();
+    }, 60_000);
+    await expect(staging).rejects.toThrow('VersionTask_versionId_fkey');
+  });
 });
 
 test('values come back as they were written', async () => {
