@@ -24,7 +24,9 @@ export function CollectionTable({ label, columns, rows }: CollectionTableProps):
             <Link href={boardHref(environment)} className="text-fg hover:underline">
               {environment}
             </Link>
-            <div className="font-normal">{version ? `${version} · ${split}` : 'every version yanked'}</div>
+            <div className="font-normal">
+              {version ? `${version} · ${split ?? 'not prepared'}` : 'every version yanked'}
+            </div>
           </Th>
         ))}
       </Thead>

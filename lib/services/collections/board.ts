@@ -7,7 +7,7 @@ import type { Caller } from '@/lib/core/caller';
 import { averageRates } from '@/lib/stats/average';
 import { rankBoard } from '../leaderboards/ranking';
 import { describeSetup, withDifferences } from '../leaderboards/setups';
-import { splitOf } from '../leaderboards/splits';
+import { defaultSplit, storedSplits } from '../registry/resolve';
 import { setupHash } from '../runs/setup-hash';
 import { describeCollection, findCollection, type CollectionName } from './collections';
 
@@ -23,7 +23,8 @@ export async function readCollectionBoard(caller: Caller, name: CollectionName):
 
   for (const [column, { environment }] of stored.members.entries()) {
     const version = environment.latestVersion;
-    const split = version && splitOf(version);
+    // A package has none until it is prepared.
+    const split = version && defaultSplit(storedSplits(version.splits));
     columns.push({
       environment: `${environment.namespace.name}/${environment.name}`,
       version: version?.version ?? null,

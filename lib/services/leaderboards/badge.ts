@@ -45,6 +45,9 @@ export async function makeScoreBadge(
     if (error.code === 'version_yanked') {
       return { found: true, svg: makeBadge({ label: ref.name, message: 'yanked', color: 'lightgrey' }) };
     }
+    if (error.code === 'preparing') {
+      return { found: true, svg: makeBadge({ label: ref.name, message: 'no ranked runs', color: 'lightgrey' }) };
+    }
     if (error.code !== 'not_found') throw error;
     return { found: false, svg: makeBadge({ label: 'envhub', message: 'not found', color: 'lightgrey' }) };
   }

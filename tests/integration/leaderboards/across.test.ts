@@ -13,7 +13,10 @@ import {
 import { makeScoreBadge } from '@/lib/services/leaderboards/badge';
 import { listModelsOnBoards, readStandings } from '@/lib/services/leaderboards/models';
 import { setYanked } from '@/lib/services/registry/versions';
+import { createRun } from '@/lib/services/runs/create';
 import { useDatabase } from '../../support/database';
+import { publishEnvironment } from '../../support/environments';
+import { pythonPackage } from '../../support/packages';
 import { createUser } from '../../support/users';
 import { boardRun, hosted, passing, publishTasks, upload } from './runs';
 
@@ -83,6 +86,21 @@ describe('collections', () => {
       },
       { model: 'picky', origin: 'upload', mean: null, missing: ['ada/easy'] },
     ]);
+  });
+
+  test('a package that is not prepared is an empty column, has a badge, and refuses a launch at once', async () => {
+    const environment = await publishEnvironment(bob, pythonPackage({ name: 'fresh' }));
+    const { columns, rows } = await readCollectionBoard(
+      ANONYMOUS,
+      await create(bob, 'early', ['ada/easy', 'bob/fresh']),
+    );
+    expect(columns[1]).toEqual({ environment: 'bob/fresh', version: '0.1.0', split: null });
+    expect(rows[0]).toMatchObject({ mean: null, missing: ['bob/fresh'] });
+    expect((await makeScoreBadge(parseRef(environment), {})).svg).toContain('no ranked runs');
+    await expect(createRun(bob, { environment, baseline: 'nothing' })).rejects.toMatchObject({
+      code: 'preparing',
+      retryAfter: 5,
+    });
   });
 
   test('a private environment is counted for strangers, but not named', async () => {
