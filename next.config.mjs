@@ -22,6 +22,8 @@ const config = {
   },
   poweredByHeader: false,
   devIndicators: false,
+  // The front logs each request, and leaves out the secrets that some paths hold.
+  logging: { incomingRequests: false },
   // Without these two, `next dev` would write an AGENTS.md into the project.
   agentRules: false,
   experimental: {
