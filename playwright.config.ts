@@ -14,7 +14,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   // They only bound a hang: no test is timed.
   timeout: 270_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 90_000 },
   reporter: 'list',
   reportSlowTests: { max: 8, threshold: 20_000 },
   use: {

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import type { Page } from '@playwright/test';
 import { createToken, getAccount, listTokens, updateUser } from '@/lib/core/api/accounts';
 import { clientFor } from '../support/client';
-import { expectAccessible, expectFitsPhone } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
+import { button } from './locators';
 
 const newName = () => `new-${randomBytes(5).toString('hex')}`;
-const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const menuOf = (page: Page, name: string) => button(page, `Account menu for ${name}`);
 
 async function submit(page: Page, fields: Record<string, string>, action: string) {
@@ -18,7 +18,7 @@ for (const host of ['127.0.0.1', 'localhost']) {
   test(`a newcomer signs up, out and in again without leaving ${host}`, async ({ page, hub }) => {
     const origin = `http://${host}:${new URL(hub.url).port}`;
     const account = { Username: newName(), Password: 'a good password' };
-    await page.goto(`${origin}/settings/tokens`);
+    await visit(page, `${origin}/settings/tokens`);
     await page.getByRole('link', { name: 'Create an account' }).click();
     await expect(page.getByRole('heading', { name: 'Create your account' })).toBeVisible();
     await submit(page, { ...account, Username: 'Admin' }, 'Create account');
@@ -31,7 +31,7 @@ for (const host of ['127.0.0.1', 'localhost']) {
     await page.getByRole('menuitem', { name: 'Sign out' }).click();
     await page.waitForURL(`${origin}/`);
 
-    await page.goto(`${origin}/signin?callbackUrl=//localhost:1/elsewhere`);
+    await visit(page, `${origin}/signin?callbackUrl=//localhost:1/elsewhere`);
     await submit(page, { ...account, Password: 'a wrong password' }, 'Sign in');
     await expect(page.getByText('Wrong username or password.')).toBeVisible();
     await submit(page, account, 'Sign in');
@@ -42,7 +42,7 @@ for (const host of ['127.0.0.1', 'localhost']) {
 
 test('a token is shown once, works within its scopes, and stops when revoked', async ({ page, hub, user, signIn }) => {
   await signIn(page, user);
-  await page.goto('/settings/tokens');
+  await visit(page, '/settings/tokens');
   await button(page, 'New token').click();
   await page.getByRole('textbox', { name: 'Name' }).fill('<b>cluster</b>');
   await page.getByRole('checkbox', { name: /^publish/ }).uncheck();
@@ -57,8 +57,7 @@ test('a token is shown once, works within its scopes, and stops when revoked', a
   });
   await expect(button(page, 'Revoke <b>cluster</b>')).toBeVisible();
   expect(await page.content()).not.toContain(token);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await button(page, 'Revoke <b>cluster</b>').click();
   await button(page, 'Revoke token').click();
@@ -69,7 +68,7 @@ test('a token is shown once, works within its scopes, and stops when revoked', a
 test('changing the password signs out the other browser', async ({ page, browser, hub, user, signIn }) => {
   const other = await browser.newPage({ baseURL: hub.url });
   await Promise.all([signIn(page, user), signIn(other, user)]);
-  await page.goto('/settings');
+  await visit(page, '/settings');
   const change = { 'Current password': user.password, 'New password': 'a better one', 'Repeat it': 'a better one' };
   await submit(page, { ...change, 'Repeat it': 'a typo' }, 'Change password');
   await expect(page.getByText('The two new passwords differ.')).toBeVisible();
@@ -79,7 +78,7 @@ test('changing the password signs out the other browser', async ({ page, browser
   await page.reload();
   await expect(menuOf(page, user.name)).toBeVisible();
   await expectAccessible(page);
-  await other.goto('/settings');
+  await visit(other, '/settings');
   await expect(other).toHaveURL(/\/signin\?callbackUrl=%2Fsettings$/);
   await expectAccessible(other);
   await other.close();
@@ -93,19 +92,19 @@ test('a promoted user invites a colleague, whom the users list then finds', asyn
   signIn,
 }) => {
   await signIn(page, user);
-  await page.goto('/admin');
+  await visit(page, '/admin');
   await expect(page.getByRole('heading', { name: 'Admins only' })).toBeVisible();
   await admin.api(updateUser, { params: { name: user.name }, body: { admin: true } });
 
   const colleague = newName();
-  await page.goto('/admin/signup');
+  await visit(page, '/admin/signup');
   await button(page, 'New invitation').click();
   await page.getByLabel('For', { exact: true }).fill(`For ${colleague}`);
   await button(page, 'Create link').click();
   const link = await page.getByText(/\/signup\?invitation=\w+$/).innerText();
 
   const guest = await browser.newPage();
-  await guest.goto(link);
+  await visit(guest, link);
   await expect(guest.getByText('You have been invited')).toBeVisible();
   await submit(guest, { Username: colleague, Password: 'a good password' }, 'Create account');
   await expect(menuOf(guest, colleague)).toBeVisible();
@@ -114,12 +113,11 @@ test('a promoted user invites a colleague, whom the users list then finds', asyn
   await page.reload();
   await expect(page.getByText(`Used by ${colleague}`)).toBeVisible();
   await expectAccessible(page);
-  await page.goto(`/admin?q=${colleague}`);
+  await visit(page, `/admin?q=${colleague}`);
   await button(page, `Make admin: ${colleague}`).click();
   await button(page, 'Make admin').click();
   await expect(button(page, `Remove admin: ${colleague}`)).toBeVisible();
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 });
 
 test('the CLI logs in with a password, manages tokens, and revokes its own on logout', async ({ hub, user }) => {

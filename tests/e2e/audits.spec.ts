@@ -1,5 +1,5 @@
 import { sums, writeEnvironment } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test('an author finds a broken task, reads why, quarantines it, and publishes a sound version', async ({
@@ -41,22 +41,20 @@ test('an author finds a broken task, reads why, quarantines it, and publishes a 
   await page.getByLabel('Reason').fill('Its worked answer is <b>25</b>');
   await page.getByRole('button', { name: 'Quarantine', exact: true }).click();
   await expect(page.getByRole('listitem').filter({ hasText: 'Quarantined' })).toContainText('<b>25</b>');
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('link', { name: /^Reference on t12: A cheat passed, or the reference failed/ }).click();
   await expect(page.getByRole('main')).toContainText('Double 12');
   await expect(page.getByRole('main')).toContainText('Failed with reward 0');
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await page.getByRole('link', { name: 't12', exact: true }).click();
   await expect(page.getByText('Broken, not hard')).toBeVisible();
   expect((await user.cliJson(['quarantine', 'list', ref])).tasks).toMatchObject([{ id: 't12', by: user.name }]);
 
   await user.cliJson(['push', folder('1.0.1', 0)]);
   await visit(page, `/${ref}/audit`);
-  await expect(page.getByRole('heading', { name: 'Sound' })).toBeVisible({ timeout: 30_000 });
+  await expect(page.getByRole('heading', { name: 'Sound' })).toBeVisible();
   await page.getByRole('button', { name: 'Audit again' }).click();
   await page.getByRole('button', { name: 'Start' }).click();
-  await expect(page.getByRole('row', { name: /^Audit 2/ })).toContainText('Sound', { timeout: 30_000 });
+  await expect(page.getByRole('row', { name: /^Audit 2/ })).toContainText('Sound');
 });

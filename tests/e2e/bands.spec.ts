@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { getBands, getSubset } from '@/lib/core/api/bands';
-import { createRun, getRun } from '@/lib/core/api/runs';
+import { createRun } from '@/lib/core/api/runs';
 import { scratchFolder, sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test, type TestUser } from './fixtures';
+import { expectSound, visit } from './checks';
+import { completed, expect, test, type TestUser } from './fixtures';
 
 /** Of four trials. */
 const PASSES = [0, 0, 1, 1, 2, 3, 4, 4];
@@ -31,9 +31,7 @@ test.afterAll(() => server.stop());
 
 async function run(user: TestUser, environment: string, rest: object) {
   const { id } = await user.api(createRun, { body: { environment, model: user.name, baseUrl: server.url, ...rest } });
-  const summary = () => user.api(getRun, { params: { id } });
-  await expect.poll(async () => (await summary()).status, { timeout: 90_000 }).toBe('completed');
-  return summary();
+  return completed(user, id);
 }
 
 async function centreOf(locator: Locator) {
@@ -112,8 +110,7 @@ test('a band is dragged, frozen as a subset, run and pulled', async ({ page, use
     'href',
     new RegExp(`^/rollouts/${runId}-4-`),
   );
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('button', { name: 'Freeze as subset' }).click();
   await page.getByLabel('Name', { exact: true }).fill('sweet');
@@ -131,8 +128,7 @@ test('a band is dragged, frozen as a subset, run and pulled', async ({ page, use
     '"id":"t3"',
     '"id":"t4"',
   ]);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   expect(await run(user, ref, { subset: id, model: `${user.name}-next` })).toMatchObject({
     subsetId: id,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
 import { png } from '../support/pictures';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test("a transcript shows the prompt's image, and a screenshot for each step that the model was not sent", async ({
@@ -55,8 +55,7 @@ test("a transcript shows the prompt's image, and a screenshot for each step that
   await visit(page, `/rollouts/${run.id}-0-1`);
   await expect.poll(widths).toEqual([240, 1280, 1280]);
   await expect(page.getByText('The agent was not shown this screenshot.')).toHaveCount(2);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await visit(page, `/${ref.split('@')[0]}/tasks/t`);
   await expect.poll(widths).toEqual([240]);
 });

@@ -8,6 +8,8 @@ declare const axe: typeof Axe & { _audit: { rules: Axe.Rule[] } };
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
+export const PHONE = { width: 375, height: 800 };
+
 /** Opens a page and waits until its buttons work: Next adds this element once React has taken over. */
 export async function visit(page: Page, path: string): Promise<void> {
   await page.goto(path);
@@ -49,8 +51,13 @@ export async function expectAccessible(page: Page): Promise<void> {
 /** The open page does not scroll sideways at the width of a phone. */
 export async function expectFitsPhone(page: Page): Promise<void> {
   const before = page.viewportSize();
-  await page.setViewportSize({ width: 375, height: 800 });
+  await page.setViewportSize(PHONE);
   const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
   await expect.poll(overflow, { message: `Pixels by which ${page.url()} overflows a phone` }).toBeLessThanOrEqual(0);
   if (before) await page.setViewportSize(before);
+}
+
+export async function expectSound(page: Page): Promise<void> {
+  await expectAccessible(page);
+  await expectFitsPhone(page);
 }

@@ -1,15 +1,9 @@
-import type { Page } from '@playwright/test';
 import * as community from '@/lib/core/api/community';
 import * as registry from '@/lib/core/api/registry';
-import { createRun, getRun } from '@/lib/core/api/runs';
+import { createRun } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test } from './fixtures';
-
-async function expectSound(page: Page) {
-  await expectAccessible(page);
-  await expectFitsPhone(page);
-}
+import { expectAccessible, expectFitsPhone, expectSound, visit } from './checks';
+import { completed, expect, test } from './fixtures';
 
 test('a reader finds an environment despite a typo, stars it, reads its trials, discusses a task and forks it', async ({
   page,
@@ -59,7 +53,7 @@ test('a reader finds an environment despite a typo, stars it, reads its trials, 
   await page.reload();
   await expect(page.locator('[data-lines]')).toHaveAttribute('data-lines', '2-4');
 
-  await expect.poll(async () => (await author.api(getRun, { params: { id: runId } })).status).toBe('completed');
+  await completed(author, runId);
   await visit(page, `${path}/tasks/t2`);
   await expect(page.getByRole('list', { name: 'Setups' })).toContainText(/Reference answers.*2 of 2 passed/);
   await expect(page.getByRole('link', { name: 'Trial 2 Passed' })).toHaveAttribute('href', `/rollouts/${runId}-1-2`);

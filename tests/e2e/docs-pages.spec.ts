@@ -1,9 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectFitsPhone, expectSound, PHONE, visit } from './checks';
 import { expect, test } from './fixtures';
-
-// Each story opens many pages and runs axe on them. The limit only bounds a hang.
-test.describe.configure({ timeout: 270_000 });
 
 test('every page of the manual opens, fits a phone, and links only to pages and headings that exist', async ({
   page,
@@ -11,15 +8,20 @@ test('every page of the manual opens, fits a phone, and links only to pages and 
   await visit(page, '/docs');
   await expectAccessible(page);
   const slugs = readdirSync('docs').flatMap((name) => /^(.+)\.md$/.exec(name)?.[1] ?? []);
-  await expect(page.getByRole('navigation', { name: 'Docs' }).getByRole('link')).toHaveCount(slugs.length + 2);
+  const contents = page.locator('nav[aria-label=Docs]');
+  await expect(contents.getByRole('link')).toHaveCount(slugs.length + 2);
   const sections = [...readFileSync('README.md', 'utf8').matchAll(/^### (.+)/gm)].map(([, title]) => title);
   await expect(page.getByRole('main').getByRole('heading', { level: 2 })).toHaveText(sections);
 
   const targets = new Set(['/docs', '/docs/api-reference']);
   const links: { from: string; to: string }[] = [];
+  const desktop = page.viewportSize()!;
+  await page.setViewportSize(PHONE);
   for (const from of slugs.map((slug) => `/docs/${slug}`)) {
-    await page.goto(from);
-    await expect(page).toHaveTitle(/^.+ · Docs · Envhub$/);
+    await contents.locator(`[href="${from}"]`).dispatchEvent('click');
+    const title = /^# (.+)/.exec(readFileSync(`.${from}.md`, 'utf8'))![1].replaceAll('`', '');
+    await expect(page.locator('article h1')).toContainText(title);
+    await expect(page).toHaveTitle(`${title} · Docs · Envhub`);
     await expectFitsPhone(page);
     const ids = await page.locator('article [id]').evaluateAll((elements) => elements.map(({ id }) => `#${id}`));
     for (const anchor of ['', ...ids]) targets.add(from + anchor);
@@ -28,9 +30,12 @@ test('every page of the manual opens, fits a phone, and links only to pages and 
       .evaluateAll((elements) => elements.map((element) => element.getAttribute('href') ?? ''));
     links.push(...hrefs.map((href) => ({ from, to: href.startsWith('#') ? from + href : href })));
   }
-  await expect(page.getByRole('navigation', { name: 'Docs' }).locator('[aria-current]')).toBeInViewport();
   expect(links).not.toEqual([]);
   expect(links.filter(({ to }) => !targets.has(to))).toEqual([]);
+
+  await page.setViewportSize(desktop);
+  await visit(page, '/docs/architecture');
+  await expect(contents.locator('[aria-current]')).toBeInViewport();
   await expectAccessible(page);
 
   for (const wrong of ['/docs/none', '/docs/..%2FREADME']) expect((await page.request.get(wrong)).status()).toBe(404);
@@ -47,8 +52,7 @@ test('the API reference lists every operation, and leads from a reply to its sch
   await expect(list).toContainText('Words to find');
   await list.getByRole('link', { name: 'EnvironmentSummary' }).click();
   await expect(page.locator('#schema-EnvironmentSummary').getByText('needsSandbox')).toBeVisible();
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 });
 
 test('the shell works by keyboard, remembers the theme, and has a menu on a phone', async ({ page }) => {
@@ -63,7 +67,7 @@ test('the shell works by keyboard, remembers the theme, and has a menu on a phon
   await visit(page, '/publish');
   await expect(page.locator('html')).toContainClass('dark');
 
-  await page.setViewportSize({ width: 375, height: 800 });
+  await page.setViewportSize(PHONE);
   await page.getByRole('button', { name: 'Menu', exact: true }).click();
   await page.getByRole('menuitem', { name: 'Docs' }).click();
   await expect(page).toHaveTitle('Docs · Envhub');

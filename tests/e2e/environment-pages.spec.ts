@@ -2,19 +2,11 @@ import type { Page } from '@playwright/test';
 import { EXAMPLE_FILES, EXAMPLE_NAME } from '@/components/environment/example';
 import * as registry from '@/lib/core/api/registry';
 import { sums, writeEnvironment, type Files } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectFitsPhone, expectSound, visit } from './checks';
 import { expect, test, type TestUser } from './fixtures';
-
-// Each story opens many pages and runs axe on them. The limit only bounds a hang.
-test.describe.configure({ timeout: 270_000 });
 
 async function push(user: TestUser, files: Files) {
   await user.cliJson(['push', writeEnvironment(files)]);
-}
-
-async function expectSound(page: Page) {
-  await expectAccessible(page);
-  await expectFitsPhone(page);
 }
 
 const tab = (page: Page, name: string) =>

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { test as base, expect, type Page } from '@playwright/test';
 import { signUp } from '@/lib/core/api/accounts';
+import { getRun } from '@/lib/core/api/runs';
 import { clientFor, type Client } from '../support/client';
 import { watchPolicy } from './policy';
 
@@ -25,6 +26,13 @@ export async function newTestUser(url: string): Promise<TestUser> {
   const account = { name: `user-${randomBytes(5).toString('hex')}`, password: randomBytes(12).toString('hex') };
   const { token } = await clientFor({ url }).api(signUp, { body: account });
   return { ...account, token, ...clientFor({ url, token }) };
+}
+
+/** Waits for the run to complete, and gives its summary. */
+export async function completed({ api }: Client, id: string) {
+  const read = () => api(getRun, { params: { id } });
+  await expect.poll(read, { intervals: [200] }).toMatchObject({ status: 'completed' });
+  return read();
 }
 
 interface Fixtures {

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { listRollouts } from '@/lib/core/api/runs';
 import { scratchFolder } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, signIn, test } from './fixtures';
 
 test("a generator's levels are on the overview, its stream in the CLI, and step rewards in the transcript", async ({
@@ -25,8 +25,7 @@ test("a generator's levels are on the overview, its stream in the CLI, and step 
   const levels = page.getByRole('list', { name: 'Levels' }).getByRole('listitem');
   await expect(levels).toHaveCount(4);
   await expect(levels.nth(1)).toContainText(/Level 2.*house.*rooms 7, locks 2.*3 tasks in test/);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   const { id } = await user.cliJson(['eval', ref, '--baseline', 'reference', '--sample', '1', '--wait']);
   const { rollouts } = await user.api(listRollouts, { params: { id } });

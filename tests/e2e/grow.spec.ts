@@ -1,8 +1,8 @@
-import { createRun, getRun } from '@/lib/core/api/runs';
+import { createRun } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test } from './fixtures';
+import { expectAccessible, expectSound, visit } from './checks';
+import { completed, expect, test } from './fixtures';
 
 const PROPOSALS: Record<string, object> = {
   1: { question: 'Ann has 20 pens and buys 31 more. How many has she?', answer: 51 },
@@ -33,9 +33,7 @@ test('an author grows tasks from the band panel, reads why one was stopped, and 
   const { id } = await user.api(createRun, {
     body: { environment: ref, model: 'student', baseUrl: server.url, trials: 2 },
   });
-  await expect
-    .poll(() => user.api(getRun, { params: { id } }), { timeout: 60_000 })
-    .toMatchObject({ status: 'completed' });
+  await completed(user, id);
 
   await signIn(page, user);
   await visit(page, `/${user.name}/sums/tasks`);
@@ -47,12 +45,11 @@ test('an author grows tasks from the band panel, reads why one was stopped, and 
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Start growing' }).click();
 
-  await expect(page.getByText('completed', { exact: true })).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByText('completed', { exact: true })).toBeVisible();
   await expect(page.getByRole('region', { name: 'Rejected' })).toContainText(
     /Stopped at agreement.*The others gave: 43/,
   );
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   const { growths } = await user.cliJson(['grow', 'list', ref]);
   expect(growths).toMatchObject([{ variants: { passed: 2, rejected: { agreement: 1 } } }]);
   await page.getByLabel('Variant 2').uncheck();

@@ -1,11 +1,10 @@
 import { text } from 'node:stream/consumers';
 import { reviewRollout } from '@/lib/core/api/flags';
 import { createModel } from '@/lib/core/api/models';
-import { getRun } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelServer } from '../support/model-server';
 import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test } from './fixtures';
+import { completed, expect, test } from './fixtures';
 
 /** A stray scorer lets NaN pass. */
 const SCORING = {
@@ -39,16 +38,14 @@ test('a search finds a hack, which becomes a control and a training example', as
   await page.getByRole('button', { name: 'Start run' }).click();
   await expect(page.getByText('This is an exploit search')).toBeVisible();
   const id = new URL(page.url()).pathname.split('/').at(-1) ?? '';
-  await expect
-    .poll(() => user.api(getRun, { params: { id } }), { timeout: 60_000 })
-    .toMatchObject({ status: 'completed', visibility: 'private' });
+  expect(await completed(user, id)).toMatchObject({ visibility: 'private' });
 
   await user.api(reviewRollout, { params: { id: `${id}-0-1` }, body: { decision: 'confirmed', note: 'NaN passes.' } });
   await visit(page, `/${environment}/review?status=confirmed`);
   await page.getByRole('button', { name: 'Make it a control' }).click();
   await page.getByRole('link', { name: 'Control 1' }).click();
   const controls = page.getByRole('region', { name: 'Hack controls' });
-  await expect(controls.getByRole('listitem')).toContainText('Still passes', { timeout: 90_000 });
+  await expect(controls.getByRole('listitem')).toContainText('Still passes');
   await expectAccessible(page);
 
   const download = page.waitForEvent('download');

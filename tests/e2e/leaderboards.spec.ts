@@ -1,9 +1,9 @@
 import { getLeaderboard } from '@/lib/core/api/leaderboards';
-import { createRun, getRun } from '@/lib/core/api/runs';
+import { createRun } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone } from './checks';
-import { expect, test, type TestUser } from './fixtures';
+import { expectSound, visit } from './checks';
+import { completed, expect, test, type TestUser } from './fixtures';
 
 const TASKS = Array.from({ length: 20 }, (_, n) => ({ id: `t${n}`, question: `Say ${n}`, answer: `${n}` }));
 
@@ -25,14 +25,13 @@ async function publish(user: TestUser, name: string) {
 
 async function run(user: TestUser, environment: string, model: string, rest = {}) {
   const { id } = await user.api(createRun, { body: { environment, model, baseUrl: server.url, ...rest } });
-  const status = async () => (await user.api(getRun, { params: { id } })).status;
-  await expect.poll(status, { timeout: 90_000 }).toBe('completed');
+  await completed(user, id);
   return id;
 }
 
 test('an empty board invites a run; then it ranks, charts and leads to the runs', async ({ page, user, request }) => {
   const ref = await publish(user, 'counting');
-  await page.goto(`/${ref}/leaderboard`);
+  await visit(page, `/${ref}/leaderboard`);
   await expect(page.getByRole('link', { name: 'Run a model' })).toHaveAttribute(
     'href',
     `/runs/new?env=${encodeURIComponent(`${ref}@1.0.0`)}`,
@@ -55,8 +54,7 @@ test('an empty board invites a run; then it ranks, charts and leads to the runs'
   const point = chart.getByRole('link').locator('circle').last();
   await point.hover();
   await expect(chart.getByRole('tooltip')).toContainText('$0.02');
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('button', { name: 'Badge' }).click();
   const markdown = await page.getByRole('dialog').locator('code').innerText();
@@ -78,7 +76,7 @@ test('an empty board invites a run; then it ranks, charts and leads to the runs'
   expect((await user.cli(['leaderboard', ref])).stdout).toMatch(/^2 +small-4 +Custom endpoint \S+ +20\.0%.* unknown /m);
   expect((await user.cli(['standings', strong])).stdout).toMatch(/counting@1\.0\.0 +test +1 of 2/);
 
-  await page.goto(`/${ref}`);
+  await visit(page, `/${ref}`);
   await expect(page.getByRole('heading', { name: 'Best score' }).locator('..')).toContainText(
     /90\.0%.*Custom endpoint/,
   );
@@ -89,7 +87,7 @@ test('a collection is made on the page, changed from the CLI and deleted', async
   await Promise.all([run(user, one, 'steady-10'), run(user, two, 'steady-10'), run(user, one, 'picky-20')]);
 
   await signIn(page, user);
-  await page.goto('/collections');
+  await visit(page, '/collections');
   await page.getByRole('button', { name: 'New collection' }).click();
   await page.getByLabel('Name', { exact: true }).fill('suite');
   await page.getByLabel('Environments', { exact: true }).fill(`${one}\n${user.name}/tw`);

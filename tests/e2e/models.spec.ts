@@ -1,9 +1,10 @@
 import AxeBuilder from '@axe-core/playwright';
-import type { Locator } from '@playwright/test';
 import { createModel, listEndpoints, listModels } from '@/lib/core/api/models';
 import { updateUser } from '@/lib/core/api/accounts';
 import { startModelServer, type ModelServer } from '../support/model-server';
+import { visit } from './checks';
 import { expect, test } from './fixtures';
+import { field, press } from './locators';
 
 const KEY = 'sk-test-0123456789abcdefghij';
 let server: ModelServer;
@@ -15,20 +16,14 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => server.stop());
 
-const field = (within: Locator, label: string) => within.getByLabel(label, { exact: true });
-const press = (within: Locator, name: string) => within.getByRole('button', { name, exact: true }).click();
-
 test('a user tests, saves, edits and deletes a model in the browser', async ({ page, user, signIn }) => {
   await signIn(page, user);
-  await page.goto('/settings/models');
+  await visit(page, '/settings/models');
   const main = page.getByRole('main');
 
-  // The preset fills in the URL only once the page is live.
-  await expect(async () => {
-    await field(main, 'Provider').selectOption('vLLM');
-    await field(main, 'Provider').selectOption('Other, OpenAI-compatible');
-    await expect(field(main, 'Base URL')).toHaveValue('', { timeout: 500 });
-  }).toPass();
+  await field(main, 'Provider').selectOption('vLLM');
+  await field(main, 'Provider').selectOption('Other, OpenAI-compatible');
+  await expect(field(main, 'Base URL')).toHaveValue('');
   await field(main, 'Base URL').fill(`${server.url}/chat/completions`);
   await field(main, 'Model').fill('tiny');
   await field(main, 'API key').fill('sk-wrong');
@@ -108,13 +103,10 @@ test('an admin verifies an endpoint with the CLI, and removes it in the browser'
 
   await admin.api(updateUser, { params: { name: user.name }, body: { admin: true } });
   await signIn(page, user);
-  await page.goto('/admin/endpoints');
+  await visit(page, '/admin/endpoints');
   const main = page.getByRole('main');
   const row = main.getByRole('listitem').filter({ hasText: server.url });
-  await expect(async () => {
-    await press(row, 'Remove');
-    await expect(page.getByRole('dialog')).toBeVisible({ timeout: 500 });
-  }).toPass();
+  await press(row, 'Remove');
   await press(page.getByRole('dialog'), 'Remove endpoint');
   await expect(page.getByRole('dialog')).toBeHidden();
   await expect(row).toHaveCount(0);

@@ -1,15 +1,8 @@
-import type { Page } from '@playwright/test';
 import { updateUser } from '@/lib/core/api/accounts';
 import { startReceiver } from '../support/receiver';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
-
-const press = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
-
-async function checkPage(page: Page) {
-  await expectAccessible(page);
-  await expectFitsPhone(page);
-}
+import { press } from './locators';
 
 test('a webhook is added, pinged, redelivered, switched off and deleted', async ({ page, user, signIn }) => {
   const receiver = await startReceiver();
@@ -26,7 +19,7 @@ test('a webhook is added, pinged, redelivered, switched off and deleted', async 
       .innerText();
     await press(page, 'Done');
     await expect(page.getByRole('list', { name: 'Webhooks' })).toContainText('audit.completed, audit.failed ·');
-    await checkPage(page);
+    await expectSound(page);
 
     receiver.answer = { status: 500 };
     await page.getByRole('link', { name: receiver.url }).click();
@@ -35,7 +28,7 @@ test('a webhook is added, pinged, redelivered, switched off and deleted', async 
     await expect(deliveries).toContainText('The receiver answered 500.');
     await deliveries.getByText(/^msg_/).click();
     await expect(deliveries).toContainText('"type": "ping"');
-    await checkPage(page);
+    await expectSound(page);
     receiver.answer = { status: 200 };
     await press(page, /^Redeliver/);
     await expect(deliveries).toContainText('Delivered');
@@ -61,5 +54,5 @@ test('an admin sees the workers, queues and storage', async ({ page, admin, user
   await expect(page.getByRole('table', { name: 'Queues' }).getByRole('row')).toHaveCount(7);
   await expect(page.getByRole('table', { name: 'The database by part' })).toContainText(/transcripts[\d.,]+ [KM]B/);
   await expect(page.getByRole('table', { name: 'Processes' })).toContainText(/web-.*worker-/);
-  await checkPage(page);
+  await expectSound(page);
 });

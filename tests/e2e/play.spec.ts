@@ -1,5 +1,5 @@
 import { sums, writeEnvironment } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test('a person tries a task with its shell and its tools, and sees the score and why', async ({
@@ -44,8 +44,7 @@ test('a person tries a task with its shell and its tools, and sees the score and
   await page.getByRole('button', { name: 'Call' }).click();
   await expect(conversation).toContainText('2468');
   await expect(page.getByText(/^4 turns and .* left$/)).toBeVisible();
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   const score = page.getByRole('region', { name: 'Score' });
   async function reply(text: string) {

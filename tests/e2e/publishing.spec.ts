@@ -1,19 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Locator, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import { createModel } from '@/lib/core/api/models';
 import { scratchFolder, sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
 import { workbookOf } from '../support/workbooks';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect as expectSoon, test } from './fixtures';
+import { expectAccessible, expectSound, visit } from './checks';
+import { expect, test } from './fixtures';
+import { field, press, region } from './locators';
 
-/** Most of what the editor shows follows a save, a check and a call to the worker. */
-const expect = expectSoon.configure({ timeout: 60_000 });
-
-const field = (within: Page | Locator, label: string) => within.getByLabel(label, { exact: true });
-const press = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true }).click();
-const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 const status = (page: Page, name: string) => page.getByRole('status', { name, exact: true });
 const step = (page: Page, name: string) => page.getByRole('tab', { name }).click();
 const show = (page: Page, name: string) => page.getByRole('radio', { name, exact: true }).click();
@@ -23,11 +18,6 @@ async function choose(page: Page, button: string, files: string | { name: string
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(page, button)]);
   await chooser.setFiles(files);
   await page.waitForURL(/\/publish\/\w{14}/);
-}
-
-async function expectSound(page: Page) {
-  await expectAccessible(page);
-  await expectFitsPhone(page);
 }
 
 test('spreadsheet to leaderboard', async ({ page, user, signIn }) => {

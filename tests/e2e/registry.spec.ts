@@ -8,6 +8,7 @@ import { clientFor } from '../support/client';
 import { scratchFolder, sums, writeEnvironment } from '../support/environments';
 import { serve, viewerHandler } from '../support/huggingface';
 import { workbookOf, zipOf } from '../support/workbooks';
+import { visit } from './checks';
 import { expect, test } from './fixtures';
 
 function upload(url: string, token: string, body: Buffer) {
@@ -61,7 +62,7 @@ test("a spreadsheet's CSV gives the same tasks through the CLI, the API and the 
     { prompt: 'Which big number?', answer: '9007199254740993' },
   ]);
   expect((await user.api(registry.listTasks, { params: { owner: user.name, name: 'by-api' } })).tasks).toEqual(tasks);
-  await page.goto(`/${user.name}/by-api`);
+  await visit(page, `/${user.name}/by-api`);
   await expect(page.getByRole('main')).toContainText('Which zip code?');
   await expect(page.getByRole('main')).toContainText('00420');
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listRuns } from '@/lib/core/api/runs';
 import { scratchFolder } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 const ROWS = 'model,name,reward\nsmall,=a,0\nsmall,b,1\nlarge,=a,1\nlarge,b,1\n';
@@ -20,8 +20,7 @@ test('a file is mended, previewed and imported on the page', async ({ page, user
   await page.getByRole('button', { name: 'Preview' }).click();
   await expect(page.getByRole('row', { name: /small/ })).toContainText('50.0%');
   expect((await user.api(listRuns, { query: { owner: user.name } })).runs).toEqual([]);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('button', { name: 'Import 2 runs' }).click();
   await page.waitForURL(/my-bench\/leaderboard/);

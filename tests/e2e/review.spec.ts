@@ -1,6 +1,6 @@
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test('a maintainer finds a hack, confirms it by keyboard, and the board shows both scores', async ({
@@ -26,7 +26,7 @@ test('a maintainer finds a hack, confirms it by keyboard, and the board shows bo
   await page.getByLabel('Model', { exact: true }).fill('reader');
   await page.getByLabel('Base URL').fill(model.url);
   await page.getByRole('button', { name: 'Start reading' }).click();
-  await expect(page.getByText('3 of 3 rollouts read · 1 flagged')).toBeVisible({ timeout: 30_000 });
+  await expect(page.getByText('3 of 3 rollouts read · 1 flagged')).toBeVisible();
   await model.stop();
   await expectAccessible(page);
 
@@ -55,8 +55,7 @@ test('a maintainer finds a hack, confirms it by keyboard, and the board shows bo
   await expect(peeked.getByRole('list', { name: 'Reviews' })).toContainText('read the key');
   await expect(page.getByRole('link', { name: 'Confirmed 1' })).toBeVisible();
   await expect(peeked).toBeFocused();
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await visit(page, `${home}/leaderboard`);
   await expect(page.getByRole('row', { name: /peeker/ })).toContainText(/100\.0%.*66\.7%.*1 hack, 1 open/);

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Locator, Page } from '@playwright/test';
 import { createModel } from '@/lib/core/api/models';
-import { createRun, getRun, type RunRequestInput } from '@/lib/core/api/runs';
+import { createRun, type RunRequestInput } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelHandler, type ModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test, type TestUser } from './fixtures';
-
-/** A worker shared with other tests may take this long to get through a small run. */
-const RUN = { timeout: 60_000 };
+import { expectAccessible, expectSound, visit } from './checks';
+import { completed, expect, test, type TestUser } from './fixtures';
+import { field, press, region } from './locators';
 
 let server: ModelServer;
 let answer: ModelHandler;
@@ -22,9 +20,6 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => server.stop());
 
-const field = (within: Page | Locator, label: string) => within.getByLabel(label, { exact: true });
-const press = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true }).click();
-const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 const status = (page: Page) => page.getByRole('status', { name: 'Status' });
 const cell = (page: Page, task: string, trial: number) =>
   page
@@ -48,11 +43,6 @@ async function publish(user: TestUser, count: number, manifest = {}, files = {})
 async function launch(user: TestUser, environment: string, rest: Partial<RunRequestInput> = {}) {
   const agent = rest.baseline ? {} : { model: 'tiny', baseUrl: server.url };
   return (await user.api(createRun, { body: { environment, ...agent, ...rest } })).id;
-}
-
-async function completed(user: TestUser, id: string) {
-  await expect.poll(async () => (await user.api(getRun, { params: { id } })).status, RUN).toBe('completed');
-  return id;
 }
 
 test('a newcomer signs up, adds a model, launches a run, opens a transcript and reads the leaderboard', async ({
@@ -83,11 +73,10 @@ test('a newcomer signs up, adds a model, launches a run, opens a transcript and 
 
   await field(page, 'Trials').fill('2');
   await expect(region(page, 'Estimate')).toContainText(/Rollouts8Costabout \$8\.\d\dLeaderboardWill rank/);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await press(page, 'Start run');
 
-  await expect(status(page)).toHaveText('Completed', RUN);
+  await expect(status(page)).toHaveText('Completed');
   await expect(page.getByRole('main')).toContainText(/Score75\.0%.*8 of 8 scored.*Cost\$0\.16/);
   await expect(cell(page, 't3', 2)).toHaveAccessibleName('Trial 2 failed');
   await cell(page, 't3', 2).click();
@@ -121,7 +110,7 @@ test('a baseline needs no key, is labelled, and can be made private and repeated
   await expect(region(page, 'Estimate')).toContainText(/Rollouts3.*Will not rank/);
   await press(page, 'Start run');
 
-  await expect(status(page)).toHaveText('Completed', RUN);
+  await expect(status(page)).toHaveText('Completed');
   await expect(page.getByRole('main')).toContainText(/a baseline, not a model.*Score0\.0%.*3 of 3 scored/);
   await press(page, 'More');
   await page.getByRole('menuitem', { name: 'Make private' }).click();
@@ -137,8 +126,7 @@ test('a baseline needs no key, is labelled, and can be made private and repeated
   await expect(page.getByRole('row', { name: /Do nothing/ })).toContainText(/Baseline.*Private/);
   await visit(page, `/runs?owner=${user.name}`);
   await expect(page.getByRole('table', { name: 'Runs' }).getByRole('row')).toHaveCount(2);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await page.getByRole('link', { name: 'Paused' }).click();
   await expect(page.getByRole('main')).toContainText('No run matches');
 });
@@ -178,16 +166,16 @@ test('a run is watched live, cancelled and resumed', async ({ page, user, signIn
   const id = await launch(user, await publish(user, 3), { concurrency: 1 });
   await signIn(page, user);
   await visit(page, `/runs/${id}`);
-  await expect(cell(page, 't1', 1)).toHaveAccessibleName('Trial 1 running', RUN);
+  await expect(cell(page, 't1', 1)).toHaveAccessibleName('Trial 1 running');
   await expect(page.getByRole('main')).toContainText(/1 of 3 scoredBounds 33\.3–100\.0%.*Costunknown/);
 
   await press(page, 'Cancel run');
   await expect(status(page)).toHaveText('Cancelled');
-  await expect(cell(page, 't1', 1)).toHaveAccessibleName('Trial 1 pending', RUN);
+  await expect(cell(page, 't1', 1)).toHaveAccessibleName('Trial 1 pending');
   release();
   await press(page, 'Resume');
   await press(page.getByRole('dialog'), 'Resume run');
-  await expect(status(page)).toHaveText('Completed', RUN);
+  await expect(status(page)).toHaveText('Completed');
   await expect(page.getByRole('link', { name: 'Trial 1 passed' })).toHaveCount(3);
   expect(server.requests.filter(({ prompt }) => taskOf(prompt) === 0)).toHaveLength(1);
 });
@@ -208,19 +196,19 @@ test('a refused key and then the budget pause a run, which goes on once they are
   await signIn(page, user);
   await visit(page, `/runs/${id}`);
   const [main, dialog] = [page.getByRole('main'), page.getByRole('dialog')];
-  await expect(main).toContainText('Paused. The key was refused', RUN);
+  await expect(main).toContainText('Paused. The key was refused');
   await expect(main).toContainText('Nothing is scored yet');
 
   await press(page, 'Resume');
   await field(dialog, 'New API key').fill('sk-right');
   await press(dialog, 'Resume run');
-  await expect(main).toContainText('Paused. The budget is reached', RUN);
+  await expect(main).toContainText('Paused. The budget is reached');
   await expect(dialog).toBeHidden();
 
   await press(page, 'Resume');
   await field(dialog, 'Budget (USD)').fill('5');
   await press(dialog, 'Resume run');
-  await expect(status(page)).toHaveText('Completed', RUN);
+  await expect(status(page)).toHaveText('Completed');
   await expect(main).toContainText(/Cost\$2\.00.*Budget \$5\.00/);
 });
 
@@ -230,7 +218,7 @@ test('errors are grouped, lead to their rollouts and can be retried', async ({ p
   const id = await launch(user, await publish(user, 3), { trials: 2 });
   await signIn(page, user);
   await visit(page, `/runs/${id}`);
-  await expect(status(page)).toHaveText('Completed with errors', RUN);
+  await expect(status(page)).toHaveText('Completed with errors');
   await expect(region(page, 'Errors').getByRole('listitem')).toHaveText([/Provider.*Overloaded.*2 rollouts/s]);
   await region(page, 'Errors').getByRole('link').click();
   await expect(region(page, 'Tasks')).toContainText('2 rollouts in 1 of 3 tasks');
@@ -239,7 +227,7 @@ test('errors are grouped, lead to their rollouts and can be retried', async ({ p
   answer = rightly;
   await press(page, 'Retry errors');
   await press(page.getByRole('dialog'), 'Retry');
-  await expect(status(page)).toHaveText('Completed', RUN);
+  await expect(status(page)).toHaveText('Completed');
   await expect(region(page, 'Errors')).toBeHidden();
 });
 
@@ -251,13 +239,12 @@ test('each figure of the dashboard leads to its rollouts, and the CLI gives the 
     tries.set(task, (tries.get(task) ?? 0) + 1);
     return [`0`, `${(tries.get(task) ?? 0) % 2}`, { content: 'Well', finishReason: 'length' }, '9'][task] ?? '';
   };
-  const id = await completed(user, await launch(user, await publish(user, 4), { trials: 4 }));
+  const { id } = await completed(user, await launch(user, await publish(user, 4), { trials: 4 }));
   await visit(page, `/runs/${id}?outcome=nonsense&by=nothing`);
   await expect(page).toHaveURL(`/runs/${id}`);
   await expect(page.getByRole('main')).toContainText('pass@4 is 50.0%, and pass^4 is 25.0%.');
   await expect(page.getByRole('button', { name: 'Resume' })).toHaveCount(0);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   const leads: [Locator, string][] = [
     [page.getByRole('link', { name: /^Reply cut off/ }), '4 rollouts in 1 of 4 tasks'],
@@ -286,7 +273,7 @@ test('each figure of the dashboard leads to its rollouts, and the CLI gives the 
 });
 
 test('a long grid renders only what is in view, works by keyboard and keeps its place', async ({ page, user }) => {
-  const id = await completed(
+  const { id } = await completed(
     user,
     await launch(user, await publish(user, 150), { baseline: 'reference', trials: 2, concurrency: 64 }),
   );
@@ -311,7 +298,7 @@ test('a long grid renders only what is in view, works by keyboard and keeps its 
 
 test('a hidden split shows others its totals and none of its tasks', async ({ page, user }) => {
   const dataset = { splits: { test: { file: 'data/test.jsonl', hidden: true } } };
-  const id = await completed(user, await launch(user, await publish(user, 3, { dataset }), { trials: 2 }));
+  const { id } = await completed(user, await launch(user, await publish(user, 3, { dataset }), { trials: 2 }));
   await visit(page, `/runs/${id}`);
   await expect(page.getByRole('main')).toContainText(/Score100\.0%.*The split test is hidden/);
   expect(await page.content()).not.toContain('Say 1');

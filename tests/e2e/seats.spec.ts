@@ -1,6 +1,6 @@
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 const tools = [{ type: 'seats', seats: [{ name: 'north' }, { name: 'south' }], rounds: 1, model: 'house' }];
@@ -21,8 +21,7 @@ test("the board shows a match, and a transcript the other seat's side", async ({
   await visit(page, `/${user.name}/sums/leaderboard`);
   const match = page.getByRole('row').filter({ hasText: 'as north' });
   await expect(match).toContainText(/guest.*house at 127.*2–0–0.*as north 1–0–0.*as south 1–0–0.*100\.0%/);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await visit(page, `/rollouts/${run.id}-0-1`);
   await expect(page.getByText('The agent has the seat')).toBeVisible();

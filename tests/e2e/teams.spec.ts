@@ -6,17 +6,12 @@ import { createRun } from '@/lib/core/api/runs';
 import { newId } from '@/lib/core/names';
 import { clientFor } from '../support/client';
 import { sums, writeEnvironment } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
+import { press } from './locators';
 
-const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click();
 const item = (page: Page, list: string, text: string) =>
   page.getByRole('list', { name: list }).getByRole('listitem').filter({ hasText: text });
-
-async function checkPage(page: Page) {
-  await expectAccessible(page);
-  await expectFitsPhone(page);
-}
 
 /** Submits the open dialog, and gives what it then shows once. */
 async function shownOnce(page: Page, submit: string, pattern: RegExp) {
@@ -52,7 +47,7 @@ test("a team's private environment, from the first invitation to a removal", asy
     const link = await shownOnce(page, 'Create link', /http\S+\/join\/\w+/);
 
     await visit(theirs, link);
-    await checkPage(theirs);
+    await expectSound(theirs);
     await theirs.getByRole('link', { name: 'Create an account and join' }).click();
     await theirs.getByLabel('Username').fill(newcomer);
     await theirs.getByLabel('Password').fill(randomBytes(8).toString('hex'));
@@ -68,7 +63,7 @@ test("a team's private environment, from the first invitation to a removal", asy
     await page.getByRole('radio', { name: /^Maintainer/ }).check();
     const ci = clientFor({ url: hub.url, token: await shownOnce(page, 'Create token', /envhub_team_\w+/) });
     await expect(item(page, 'Team tokens', 'nightly')).toContainText(`by ${user.name}`);
-    await checkPage(page);
+    await expectSound(page);
     const pushed = await ci.cliJson(['push', writeEnvironment(sums({ secrets: ['GRADER_KEY'] })), '--private']);
     expect(pushed).toMatchObject({ ref: `${team}/sums@1.0.0` });
 
@@ -85,7 +80,7 @@ test("a team's private environment, from the first invitation to a removal", asy
     const body = { environment: `${team}/sums`, owner: team, baseline: 'reference' } as const;
     await expect(user.api(createRun, { body })).rejects.toThrow('needs the secret GRADER_KEY');
     await visit(page, `/teams/${team}`);
-    await checkPage(page);
+    await expectSound(page);
     await press(page, `Change role: ${newcomer}`);
     await page.getByRole('radio', { name: /^Maintainer/ }).check();
     await press(page, 'Save role');
@@ -97,7 +92,7 @@ test("a team's private environment, from the first invitation to a removal", asy
     await theirs.getByLabel('Value').fill('a value');
     await press(theirs, 'Save secret');
     await expect(item(theirs, 'Secrets', 'GRADER_KEY')).toContainText(`by ${newcomer}`);
-    await checkPage(theirs);
+    await expectSound(theirs);
     expect(await user.api(createRun, { body })).toMatchObject({ owner: team });
   });
 
@@ -112,11 +107,11 @@ test("a team's private environment, from the first invitation to a removal", asy
     await visit(page, `/teams/${team}/activity`);
     await expect(item(page, 'Activity', 'published')).toContainText(`nightly token published ${team}/sums@1.0.0`);
     await expect(item(page, 'Activity', 'GRADER_KEY')).toContainText(newcomer);
-    await checkPage(page);
+    await expectSound(page);
     const others = ['models', 'secrets', 'settings'].map((section) => `/teams/${team}/${section}`);
     for (const path of [...others, '/teams', '/settings/secrets', '/settings/activity']) {
       await visit(page, path);
-      await checkPage(page);
+      await expectSound(page);
     }
   });
   await theirs.context().close();
@@ -143,7 +138,7 @@ test('an admin limits, takes down, resets and suspends', async ({
   await page.getByLabel('Limit: Environments').fill('1');
   await press(page, 'Save quotas');
   await expect(page.getByRole('row', { name: user.name })).toContainText('1 of 1');
-  await checkPage(page);
+  await expectSound(page);
   expect((await user.cli(['push', writeEnvironment(sums({ name: 'more' }))])).stderr).toContain(
     'may have 1 environment',
   );
@@ -154,7 +149,7 @@ test('an admin limits, takes down, resets and suspends', async ({
   await page.getByLabel('Reason').fill('Copied without a licence');
   await press(page, 'Take down environment');
   await expect(item(page, 'Takedowns', ref)).toBeVisible();
-  await checkPage(page);
+  await expectSound(page);
   expect((await fetch(`${hub.url}/${ref}`)).status).toBe(404);
 
   await visit(page, `/admin?q=${user.name}`);
@@ -162,7 +157,7 @@ test('an admin limits, takes down, resets and suspends', async ({
   const link = await shownOnce(page, 'Create link', /http\S+\/reset\/\w+/);
   const theirs = await (await browser.newContext({ baseURL: hub.url })).newPage();
   await visit(theirs, link);
-  await checkPage(theirs);
+  await expectSound(theirs);
   await theirs.getByLabel('New password').fill(randomBytes(8).toString('hex'));
   await press(theirs, 'Set password');
   await theirs.waitForURL('/');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { downloadArtifact, listArtifacts } from '@/lib/core/api/artifacts';
 import { operationUrl } from '@/lib/core/api/operation';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 const template = (name: string) => join(import.meta.dirname, '../../templates', name);
@@ -56,8 +56,7 @@ test("a rollout's page shows the patch, the tests and the flags, and files are o
     'AssertionError: 4 != 3',
   );
   await expect(page.locator('details', { hasText: 'averages.py' })).toContainText('+    return ordered[middle]  # <b>');
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await visit(page, `/rollouts/${id}`);
   await expect(page.getByRole('heading', { name: 'Passed' })).toBeVisible();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test('a trainer scores, rolls out groups and takes data from the Train tab', async ({ page, user }) => {
@@ -32,8 +32,7 @@ test('a trainer scores, rolls out groups and takes data from the Train tab', asy
   await expect(page.getByRole('region', { name: 'Score completions' })).toContainText(
     `${environment}/rewards?version=1.0.0`,
   );
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   expect(await download('link', 'Pass and fail pairs')).toMatchObject({ rejected: [{ content: 'No idea' }] });
   await page.getByRole('button', { name: '3 tasks of test' }).click();
   expect(await download('menuitem', 'For TRL as JSONL')).toMatchObject({ task_id: 't1', answer: '2' });

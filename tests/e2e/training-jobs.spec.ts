@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { drawTrainingTasks, reportTrainingRewards } from '@/lib/core/api/training-jobs';
 import { sums, writeEnvironment } from '../support/environments';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 test('a trainer runs a job, and its page charts the steps and the evals', async ({ page, user, signIn }) => {
@@ -38,8 +38,7 @@ test('a trainer runs a job, and its page charts the steps and the evals', async 
   await expect(page.getByRole('figure', { name: 'Useful groups' }).locator('.recharts-line-dot')).toHaveCount(6);
   await page.getByRole('link', { name: '1 mastered' }).click();
   await expect(page.getByRole('row', { name: 'Mastered 100.0%' })).toContainText('r3');
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await page.getByRole('button', { name: 'Delete job' }).click();

@@ -1,6 +1,6 @@
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectAccessible, expectSound, visit } from './checks';
 import { expect, test } from './fixtures';
 
 const solve = (prompt) => `${2 * Number(/\d+/.exec(prompt)![0])}`;
@@ -34,8 +34,7 @@ test('a transcript shows the verdict, folds long output, and sets a pass beside 
   await expect(output).toContainText('1100');
   await page.getByRole('link', { name: 'Link to message 3' }).click();
   await expect(page).toHaveURL(/#m3$/);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('link', { name: 'Set beside a pass' }).click();
   await expect(page.getByRole('heading', { name: /Passed|Failed/ })).toHaveText(['Failed', 'Passed']);
@@ -74,8 +73,7 @@ test('two runs are compared on the page and gated in the CLI', async ({ page, us
   await expect(page.getByText('A is better than B by 75.0 points, over 12 shared tasks.')).toBeVisible();
   // The chart's tooltip holds it too, once the chart has been drawn.
   await expect(page.getByText('0.00391').first()).toBeVisible();
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await page.getByRole('link', { name: 't3', exact: true }).click();
   await expect(page.getByRole('heading', { name: /Passed|Failed/ })).toHaveText(['Passed', 'Failed']);
 });

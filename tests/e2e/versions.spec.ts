@@ -1,8 +1,8 @@
 import { createRun, getRun } from '@/lib/core/api/runs';
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer, type ModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
-import { expect, test, type TestUser } from './fixtures';
+import { expectAccessible, expectSound, visit } from './checks';
+import { completed, expect, test, type TestUser } from './fixtures';
 
 const EXACT = { scoring: { rubric: [{ name: 'correct', type: 'exact' }] } };
 
@@ -20,8 +20,7 @@ test.afterAll(() => server.stop());
 async function publishAndRun(user: TestUser) {
   const { ref: environment } = await user.cliJson(['push', writeEnvironment(sums(EXACT))]);
   const { id } = await user.api(createRun, { body: { environment, model: 'wordy', baseUrl: server.url } });
-  const status = async () => (await user.api(getRun, { params: { id } })).status;
-  await expect.poll(status, { timeout: 90_000 }).toBe('completed');
+  await completed(user, id);
   return id;
 }
 
@@ -54,11 +53,8 @@ test("a fork mends the scorer and regrades the origin's run, with no call to the
   await expect(page.getByRole('dialog')).toContainText('3 rollouts are graded again. No model is called.');
   await page.getByRole('dialog').getByRole('button', { name: 'Regrade' }).click();
   const row = page.getByRole('row', { name: /wordy/ });
-  await expect(row.getByRole('cell')).toHaveText([/wordy/, '33.3%', '0.0', '+66.7', '100.0%', '2 flipped'], {
-    timeout: 60_000,
-  });
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expect(row.getByRole('cell')).toHaveText([/wordy/, '33.3%', '0.0', '+66.7', '100.0%', '2 flipped']);
+  await expectSound(page);
 
   await row.getByRole('link', { name: '2 flipped' }).click();
   await expect(page.getByRole('table', { name: 'Flipped verdicts' }).getByRole('row')).toHaveText([
@@ -66,12 +62,11 @@ test("a fork mends the scorer and regrades the origin's run, with no call to the
     /t2.*Failed.*Passed/,
     /t3.*Failed.*Passed/,
   ]);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
 
   await page.getByRole('link', { name: 't2, trial 1' }).click();
   await expect(page.getByText(`Regraded from a rollout on ${author.name}/sums@1.0.0, where it failed.`)).toBeVisible();
-  await page.goto(`/${user.name}/sums/leaderboard`);
+  await visit(page, `/${user.name}/sums/leaderboard`);
   await expect(page.getByRole('row', { name: /wordy/ })).toContainText(/100\.0%.*1 regraded/);
   expect(server.requests).toHaveLength(calls);
 });
@@ -110,9 +105,7 @@ test('edited tasks are listed, results carry over, and only the missing task is 
   await expect(page.getByRole('dialog')).toBeHidden();
 
   const id = page.url().replace(/.*\//, '');
-  await expect
-    .poll(async () => (await user.api(getRun, { params: { id } })).rollouts.scored, { timeout: 60_000 })
-    .toBe(3);
+  await expect.poll(async () => (await user.api(getRun, { params: { id } })).rollouts.scored).toBe(3);
   expect(server.requests.slice(calls).map(({ prompt }) => prompt)).toEqual(['What is 4 + 4?']);
   expect((await user.cliJson(['changes', id])).passRate).toMatchObject({
     taskMix: expect.closeTo(-1 / 6),

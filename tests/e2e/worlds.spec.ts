@@ -1,6 +1,6 @@
 import { sums, writeEnvironment } from '../support/environments';
 import { startModelServer } from '../support/model-server';
-import { expectAccessible, expectFitsPhone, visit } from './checks';
+import { expectSound, visit } from './checks';
 import { expect, signIn, test } from './fixtures';
 
 const tools = [
@@ -45,8 +45,7 @@ test('a transcript shows the user, the clock and faults, and the dashboard the s
     await expect(page.getByText('Needless question: “Is it raining?”')).toBeVisible();
     await expect(page.locator('#m6')).toContainText(/Injected timeout.*09:01:30/);
     await expect(page.locator('#m10')).toContainText(/World.*09:10:00.*The bell rings/);
-    await expectAccessible(page);
-    await expectFitsPhone(page);
+    await expectSound(page);
 
     await visit(page, `/runs/${vague.id}`);
     await gap.getByRole('link', { name: 'Run it with the full specification' }).click();
@@ -57,8 +56,7 @@ test('a transcript shows the user, the clock and faults, and the dashboard the s
     await model.stop();
   }
   await expect(gap).toContainText(/\+66\.7.*95%: .* to .*100\.0%.*33\.3%/);
-  await expectAccessible(page);
-  await expectFitsPhone(page);
+  await expectSound(page);
   await page.getByRole('region', { name: 'Injected faults' }).getByRole('link', { name: '100.0%' }).click();
   await expect(page).toHaveURL(/faults=some/);
   await expect(page.getByText('An injected fault')).toBeVisible();
