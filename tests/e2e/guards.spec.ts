@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { listTokens } from '@/lib/core/api/accounts';
+import { listenOnLoopback } from '../support/loopback';
 import { visit } from './checks';
 import { expect, test } from './fixtures';
 
@@ -50,10 +49,10 @@ test("a page on another port can neither use a visitor's session nor frame the h
     <form method="post" enctype="text/plain" action="${hub.url}/api/v1/tokens">
     <input name='{"scopes":["read"],"name":"forged' value='"}'><button>Win</button></form>`;
   const site = createServer((_request, response) => response.setHeader('content-type', 'text/html').end(html));
-  await once(site.listen(0, '127.0.0.1'), 'listening');
+  const origin = await listenOnLoopback(site);
   try {
     await signIn(page, user);
-    await page.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`);
+    await page.goto(origin);
     expect(page.frames()[1]!.url()).toMatch(/^chrome-error:/);
     const [reply] = await Promise.all([page.waitForResponse('**/api/v1/tokens'), page.getByRole('button').click()]);
     expect(await reply.request().headerValue('cookie')).toContain('-session=');

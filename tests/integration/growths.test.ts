@@ -77,9 +77,7 @@ async function world({ split = 'train', price = true } = {}) {
   const start = (more: Partial<GrowthRequest> = {}) =>
     startGrowth(user, ref, { ...request, attempts: 3, agree: 2, trials: 4, ...more });
   async function ended(id: string) {
-    await expect
-      .poll(async () => (await getGrowth(user, id)).status, { timeout: 60_000 })
-      .not.toMatch(/queued|running/);
+    await expect.poll(async () => (await getGrowth(user, id)).status).not.toMatch(/queued|running/);
     return getGrowth(user, id);
   }
   async function publish(draftId: string) {
@@ -155,9 +153,7 @@ describe('growing', () => {
     const proposer = { model: 'author', baseUrl: server.url };
     await settled(user, (await createRun(user, { environment, ...proposer })).id);
     const { id } = await startGrowth(user, parseRef(environment), { proposer, variants: 1 });
-    await expect
-      .poll(() => getGrowth(user, id), { timeout: 60_000 })
-      .toMatchObject({ status: 'completed', into: 'grown' });
+    await expect.poll(() => getGrowth(user, id)).toMatchObject({ status: 'completed', into: 'grown' });
     expect((await listVariants(user, id)).variants).toMatchObject([
       { gate: 'audit', reason: expect.stringMatching(/It passed/) },
     ]);
@@ -190,18 +186,15 @@ describe('growing', () => {
     state.hold = new Promise(() => {});
     const calls = (name: string) => server.requests.filter(({ model }) => model === name).length;
     const { id } = await start();
-    await expect.poll(() => calls('student'), { timeout: 60_000 }).toBe(1);
+    await expect.poll(() => calls('student')).toBe(1);
     expect(await rollouts()).toBe(4 + 7);
     // A heartbeat may come between the two steps.
     await expect
-      .poll(
-        async () => {
-          await db().growth.updateMany({ where: { id, number: 1 }, data: { heardAt: new Date(0) } });
-          await sweepGrowths();
-          return calls('student');
-        },
-        { timeout: 60_000 },
-      )
+      .poll(async () => {
+        await db().growth.updateMany({ where: { id, number: 1 }, data: { heardAt: new Date(0) } });
+        await sweepGrowths();
+        return calls('student');
+      })
       .toBe(2);
     expect(calls('author')).toBe(1 + 3);
     expect(await cancelGrowth(user, id)).toMatchObject({ status: 'cancelled', variants: { pending: 1 } });

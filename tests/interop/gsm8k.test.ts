@@ -34,6 +34,7 @@ describe.skipIf(!problems.present || !solutions.present)('GSM8K, with four recor
   let replay: ModelServer;
   let folder: string;
   let pushed;
+  let tasks;
   let recorded: Map<string, Record<string, { solution: string; is_correct: boolean }>>;
   const runs = {};
 
@@ -44,6 +45,7 @@ describe.skipIf(!problems.present || !solutions.present)('GSM8K, with four recor
     admin = clientFor({ url: hub.url, token: hub.adminToken });
     folder = writeEnvironment({ 'envhub.yaml': MANIFEST, 'test.jsonl': readFileSync(problems.path) });
     pushed = await admin.cliJson(['push', folder]);
+    ({ tasks } = await admin.cliJson(['tasks', pushed.ref]));
     for (const model of Object.keys(CORRECT)) {
       runs[model] = await admin.cliJson(['eval', pushed.ref, '--model', model, '--base-url', replay.url, '--wait']);
     }
@@ -70,7 +72,6 @@ describe.skipIf(!problems.present || !solutions.present)('GSM8K, with four recor
       });
       expect(runs[model].passRate).toBeCloseTo(passed / 1319, 12);
 
-      const { tasks } = await admin.cliJson(['tasks', pushed.ref]);
       const { rollouts } = await admin.cliJson(['runs', 'rollouts', runs[model].id]);
       const published = tasks.map(({ id, prompt }) => [id, recorded.get(prompt)![model].is_correct]);
       expect(rollouts.map(({ taskId, passed }) => [taskId, passed])).toEqual(published);
@@ -103,7 +104,7 @@ describe.skipIf(!problems.present || !solutions.present)('GSM8K, with four recor
   });
 
   test('one reply is scored as a run scores it', async () => {
-    const [{ id }] = (await admin.cliJson(['tasks', pushed.ref])).tasks;
+    const [{ id }] = tasks;
     const score = (reply) => admin.cliJson(['score', pushed.ref, '--task', id, '--reply', reply]);
     expect(await score('A: $18.00')).toMatchObject({ reward: 1, passed: true });
     expect(await score('A: 26')).toMatchObject({ reward: 0, passed: false });

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { createSandboxes } from '@/lib/adapters/sandboxes';
 import { loadAllSplits } from '@/lib/cli/local/folder';
 import { importQuerySchema } from '@/lib/core/api/uploads';
@@ -25,7 +25,6 @@ import { getRollout, listRollouts } from '@/lib/services/runs/rollouts';
 import { importResults } from '@/lib/services/uploads/import';
 import { useDatabase } from '@/tests/support/database';
 import { publishEnvironment, scratchFolder, sums, writeEnvironment } from '@/tests/support/environments';
-import startSharedPostgres from '@/tests/support/global-setup';
 import { harborTask } from '@/tests/support/harbor';
 import { pythonWith } from '@/tests/support/python';
 import { createUser } from '@/tests/support/users';
@@ -45,8 +44,6 @@ function recentPython() {
   return [...installed, 'python3', 'python3.13', 'python3.12'].find(isRecent) ?? '>=3.12';
 }
 
-const stopPostgres = await startSharedPostgres();
-afterAll(() => stopPostgres?.());
 useDatabase();
 let bin: string;
 let user: UserCaller;
@@ -55,7 +52,7 @@ beforeAll(async () => {
     pythonWith('harbor', HARBOR, { python: recentPython(), options: ['--no-deps'] }),
     createUser(),
   ]);
-}, 300_000);
+});
 
 async function harbor(step: string, path: string) {
   const env = { ...process.env, HARBOR_TELEMETRY: '0', PYTHONDONTWRITEBYTECODE: undefined };

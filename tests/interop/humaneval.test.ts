@@ -1,10 +1,10 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listRollouts, scoreReply } from '@/lib/core/api/runs';
 import { clientFor, type Client } from '../support/client';
+import { scratchFolder } from '../support/environments';
 import { startHub, type Hub } from '../support/hub';
 import { startModelServer } from '../support/model-server';
 import { realData } from '../support/real-data';
@@ -28,10 +28,10 @@ describe.skipIf(!present)('HumanEval with a Python scorer', () => {
     problems = lines.map((line) => JSON.parse(line));
     hub = await startHub({ env: { ENVHUB_STARTERS: 'none' } });
     admin = clientFor({ url: hub.url, token: hub.adminToken });
-    const dir = mkdtempSync(join(tmpdir(), 'envhub-humaneval-'));
+    const dir = scratchFolder();
     cpSync(join(import.meta.dirname, 'humaneval'), dir, { recursive: true });
     cpSync(DATASET, join(dir, 'HumanEval.jsonl.gz'));
-    ({ ref } = await admin.cliJson(['push', dir]).finally(() => rmSync(dir, { recursive: true })));
+    ({ ref } = await admin.cliJson(['push', dir]));
   });
 
   afterAll(() => hub?.stop());

@@ -1,12 +1,8 @@
 // One task of each starter: played in a hosted run, then the same turns as a live episode on the hub, and then as a
 // completion sent to `envhub serve` of the pulled folder.
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createSandboxes } from '@/lib/adapters/sandboxes';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { loadAllSplits } from '@/lib/cli/local/folder';
 import { serveFolder } from '@/lib/cli/local/serve';
 import type { UserCaller } from '@/lib/core/caller';
@@ -19,23 +15,19 @@ import { repliesOf } from '@/lib/core/transcript';
 import { installFiles } from '@/lib/formats/bundle/install';
 import { unpackArchive } from '@/lib/formats/bundle/unpack';
 import { db } from '@/lib/infra/db';
-import { workerAuthorization } from '@/lib/infra/worker-calls';
-import { createFront } from '@/lib/live/front';
-import { startLiveServer } from '@/lib/live/server';
 import { callerForToken } from '@/lib/services/accounts/callers';
 import { issueToken } from '@/lib/services/accounts/tokens';
 import { chatMessage } from '@/lib/services/hacks/chat';
 import { createConnection } from '@/lib/services/live/connect';
-import { startVenues } from '@/lib/services/live/venues';
 import { downloadArchive } from '@/lib/services/registry/files';
 import { publishFolder } from '@/lib/services/registry/publish';
 import { createRun } from '@/lib/services/runs/create';
 import { getRollout, listRollouts } from '@/lib/services/runs/rollouts';
-import { cachedDefinition } from '@/lib/services/work/plan';
 import { ROOT, useDatabase } from '../support/database';
 import { scratchFolder } from '../support/environments';
 import { judgeByReference } from '../support/judge';
 import { postJson, resetLive } from '../support/live';
+import { startLiveHub } from '../support/live-hub';
 import { createUser } from '../support/users';
 import { LOOPBACK_MODELS, settled, useLauncher, useWorker } from '../support/worker';
 
@@ -46,25 +38,14 @@ const { serve } = useLauncher();
 const STARTERS = join(ROOT, 'environments');
 let caller: UserCaller;
 let origin: string;
-let stop: () => Promise<void>;
 
 beforeAll(async () => {
   const { userId } = await createUser();
   caller = await callerForToken((await issueToken(db(), { userId, name: 'live', scopes: ['read', 'run'] })).token);
-  const shared = { sandboxes: createSandboxes(), definitionOf: cachedDefinition };
-  const venues = startVenues(shared);
-  const port = await startLiveServer({ ...shared, host: '127.0.0.1', episodes: { venueOf: venues.venueOf, most: 4 } });
-  const passer = createFront({ workerUrls: async () => [port.url], authorization: workerAuthorization() });
-  const front = createServer((...given) => passer.request(...given));
-  await once(front.listen(0, '127.0.0.1'), 'listening');
-  origin = `http://127.0.0.1:${(front.address() as AddressInfo).port}`;
-  stop = async () => {
-    await port.close();
-    await venues.stop();
-    front.close().closeAllConnections();
-  };
+  const hub = await startLiveHub();
+  origin = hub.origin;
+  return hub.stop;
 });
-afterAll(() => stop());
 
 async function pull(ref: string) {
   const dir = scratchFolder();

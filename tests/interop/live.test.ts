@@ -34,7 +34,7 @@ beforeAll(async () => {
   admin = clientFor({ url: hub.url, token: hub.adminToken });
   for (const files of [SUMS, SHELL]) await admin.cliJson(['push', writeEnvironment(files)]);
   python = join(await installing, 'python');
-}, 400_000);
+});
 afterAll(() => hub?.stop());
 
 async function connect(name: string) {
@@ -112,7 +112,7 @@ test("OpenEnv's clients play on the hub, and get the same from the pulled folder
   expect(await postJson(`${served.url}/rewards`, batch)).toMatchObject({ rewards: [1, 0], results });
   server.kill('SIGINT');
   expect(await once(server, 'exit')).toEqual([0, null]);
-}, 200_000);
+});
 
 test("an agent with the official MCP client is scored, and its run goes on the board as an outside agent's", async () => {
   const { mcpUrl, runId } = await admin.cliJson(['connect', 'admin/shell', '--agent', 'scout']);
@@ -147,4 +147,4 @@ test("an agent with the official MCP client is scored, and its run goes on the b
   );
   expect(JSON.stringify(solved.events)).toContain('expr 1 + 1');
   expect(left).toMatchObject({ stopReason: 'abandoned', reward: 0 });
-}, 100_000);
+});

@@ -1,8 +1,5 @@
 // OpenEnv packages on the real openenv, with a worker in this process.
-import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createSandboxes } from '@/lib/adapters/sandboxes';
@@ -14,39 +11,25 @@ import { parseRef } from '@/lib/core/names';
 import type { SandboxSpec } from '@/lib/core/sandbox';
 import { messagesOf, type TranscriptEvent } from '@/lib/core/transcript';
 import { db } from '@/lib/infra/db';
-import { workerAuthorization } from '@/lib/infra/worker-calls';
-import { createFront } from '@/lib/live/front';
-import { startLiveServer } from '@/lib/live/server';
 import { callerForToken } from '@/lib/services/accounts/callers';
 import { issueToken } from '@/lib/services/accounts/tokens';
 import { startAuditor } from '@/lib/services/audits/auditor';
 import { getAudit } from '@/lib/services/audits/read';
 import { createConnection } from '@/lib/services/live/connect';
-import { startVenues } from '@/lib/services/live/venues';
 import { requirePrepared } from '@/lib/services/packages/state';
 import { publishFolder } from '@/lib/services/registry/publish';
 import { resolveVersion } from '@/lib/services/registry/resolve';
 import { createRun } from '@/lib/services/runs/create';
 import { getRollout, listRollouts } from '@/lib/services/runs/rollouts';
-import { cachedDefinition } from '@/lib/services/work/plan';
 import { startWorker, type RunningWorker } from '@/lib/services/work/worker';
 import { useDatabase } from '../support/database';
 import { scratchFolder } from '../support/environments';
-import startSharedPostgres from '../support/global-setup';
 import { resetLive } from '../support/live';
+import { startLiveHub } from '../support/live-hub';
 import type { ModelCall, ModelHandler } from '../support/model-server';
 import { createUser } from '../support/users';
 import { LOOPBACK_MODELS, settled, useLauncher } from '../support/worker';
 
-const stopPostgres = await startSharedPostgres();
-const outer = { ...process.env };
-afterAll(async () => {
-  // The other files start hubs, which must not inherit this one's settings.
-  for (const name of Object.keys(process.env)) if (!(name in outer)) delete process.env[name];
-  Object.assign(process.env, outer);
-  if (stopPostgres) delete process.env.ENVHUB_TEST_DATABASE_URL;
-  await stopPostgres?.();
-});
 // A package cache may answer for these at a private address.
 const { dataDir } = useDatabase({ ...LOOPBACK_MODELS, ENVHUB_SANDBOX_HOSTS: 'pypi.org,files.pythonhosted.org' });
 const { serve } = useLauncher();
@@ -147,19 +130,9 @@ test('bad and slow actions are told to the agent, and one that kills the server 
 });
 
 test('a live episode gets its seed, and each step its reward', async () => {
-  const shared = { sandboxes: createSandboxes(), definitionOf: cachedDefinition };
-  const venues = startVenues(shared);
-  const live = await startLiveServer({ ...shared, host: '127.0.0.1', episodes: { venueOf: venues.venueOf, most: 1 } });
-  const passer = createFront({ workerUrls: async () => [live.url], authorization: workerAuthorization() });
-  const front = createServer((...given) => passer.request(...given));
-  onTestFinished(async () => {
-    await live.close();
-    await venues.stop();
-    front.close().closeAllConnections();
-  });
-  await once(front.listen(0, '127.0.0.1'), 'listening');
+  const { origin, stop } = await startLiveHub();
+  onTestFinished(stop);
   const { token } = await issueToken(db(), { userId: user.userId, name: 'live', scopes: ['read', 'run'] });
-  const origin = `http://127.0.0.1:${(front.address() as AddressInfo).port}`;
   const connection = await createConnection(await callerForToken(token), parseRef(ref), {}, origin);
 
   const { first, step } = await resetLive(connection, { taskId: 'seed-1000', seed: 5 });

@@ -13,7 +13,7 @@ import { startModelServer } from '../support/model-server';
 import { legacyRollout, pythonPackage, QUESTIONS } from '../support/packages';
 import { pythonWith, uv } from '../support/python';
 
-describe('prime 0.18.0', { timeout: 180_000 }, () => {
+describe('prime 0.18.0', () => {
   let hub: Hub;
   let admin: Client;
   let bin: string;
@@ -78,7 +78,7 @@ describe('prime 0.18.0', { timeout: 180_000 }, () => {
       PRIME_TRACES_OPT_OUT: '1',
       PRIME_DISABLE_VERSION_CHECK: '1',
     };
-  }, 600_000);
+  });
   afterAll(() => hub?.stop());
 
   test('pushes a package, pulls the same files back, and pip and uv install it', async () => {

@@ -1,8 +1,8 @@
 // A stand-in for the dataset viewer API of Hugging Face on loopback, built from its documentation and OpenAPI file.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { stringifyJson } from '@/lib/core/json';
+import { listenOnLoopback } from './loopback';
 
 export interface Served {
   url: string;
@@ -19,9 +19,8 @@ export async function serve(handle: Handler): Promise<Served> {
     requests.push({ url, authorization: request.headers.authorization });
     handle(url, response, request);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: await listenOnLoopback(server),
     requests,
     async close() {
       server.closeAllConnections();

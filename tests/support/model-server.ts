@@ -1,7 +1,6 @@
 // A scripted model on loopback. It speaks OpenAI chat completions and Anthropic messages.
-import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { listenOnLoopback } from './loopback';
 
 /** A message in OpenAI's shape with its content as text, whichever protocol carried it. */
 export interface SeenMessage {
@@ -167,10 +166,8 @@ export async function startModelServer(handler: ModelHandler, { record = true } 
       send(response, { status: 500, body: { error: { message: `The scripted model threw: ${error}` } } });
     });
   });
-  await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
-
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    url: `${await listenOnLoopback(server)}/v1`,
     requests,
     async stop() {
       const closed = new Promise((resolve) => server.close(resolve));

@@ -1,9 +1,8 @@
 // A small OpenID Connect issuer on loopback. It signs in whoever the test says is at the keyboard.
 import { createHash, generateKeyPairSync, randomUUID, sign } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { listenOnLoopback } from './loopback';
 
 export interface Person {
   /** Claims of the ID token. They may override the issuer's own, to make a bad token. */
@@ -66,8 +65,7 @@ export async function startOidcProvider() {
     if (pathname === '/userinfo' && person) return reply({ sub: person.claims.sub, ...person.userinfo });
     return reply({ error: 'not_found' }, 404);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const issuer = await listenOnLoopback(server);
 
   return {
     settings: { ENVHUB_OIDC_ISSUER: issuer, ENVHUB_OIDC_ID: CLIENT.id, ENVHUB_OIDC_SECRET: CLIENT.secret },

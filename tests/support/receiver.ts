@@ -1,9 +1,8 @@
 // A webhook's receiver on loopback.
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
+import { listenOnLoopback } from './loopback';
 
 export interface Received {
   path: string;
@@ -14,15 +13,14 @@ export interface Received {
 /** Null never answers. */
 type Answer = { status: number; headers?: Record<string, string> } | null;
 
-export async function startReceiver(host = '127.0.0.1') {
+export async function startReceiver(host?: string) {
   const server = createServer(async (request, response) => {
     const [path, headers] = [request.url!, request.headers as Record<string, string>];
     receiver.received.push({ path, headers, body: await text(request) });
     if (receiver.answer) response.writeHead(receiver.answer.status, receiver.answer.headers).end('an inner page');
   });
-  await once(server.listen(0, host), 'listening');
   const receiver = {
-    url: `http://${host}:${(server.address() as AddressInfo).port}`,
+    url: await listenOnLoopback(server, host),
     received: [] as Received[],
     answer: { status: 200 } as Answer,
     /** Throws unless every one of them is signed with this secret. */

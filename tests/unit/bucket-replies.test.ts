@@ -1,9 +1,7 @@
 // The replies that Amazon's documentation describes and SeaweedFS never gives, from a scripted server.
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -12,6 +10,7 @@ import { hubFailure, storeRefusal } from '@/lib/core/errors';
 import { parseStoreSettings } from '@/lib/infra/config';
 import { openStore, type Store } from '@/lib/infra/store';
 import { checkStore } from '@/lib/launcher/storage';
+import { listenOnLoopback } from '../support/loopback';
 
 type Reply = [status: number, body?: string, headers?: Record<string, string>];
 let answer: (request: IncomingMessage, body: Buffer) => Reply;
@@ -19,7 +18,7 @@ const server = createServer(async (request, response) => {
   const [status, body, headers] = answer(request, await buffer(request));
   response.writeHead(status, headers).end(body);
 });
-await once(server.listen(0, '127.0.0.1'), 'listening');
+const origin = await listenOnLoopback(server);
 const folder = mkdtempSync(join(tmpdir(), 'envhub-bucket-'));
 afterAll(() => {
   server.close().closeAllConnections();
@@ -28,7 +27,7 @@ afterAll(() => {
 
 const settings = parseStoreSettings({
   ...{ ENVHUB_DATA_DIR: folder, ENVHUB_S3_BUCKET: 'b', ENVHUB_S3_ACCESS_KEY: 'a', ENVHUB_S3_SECRET_KEY: 's' },
-  ENVHUB_S3_ENDPOINT: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+  ENVHUB_S3_ENDPOINT: origin,
 });
 const error = (code: string) => `<Error><Code>${code}</Code><Message>So it says.</Message></Error>`;
 

@@ -1,7 +1,7 @@
 // The gate, before a server that only says who is calling. guards.spec.ts meets it on a whole hub.
 import { once } from 'node:events';
 import { createServer, request as send } from 'node:http';
-import { connect, createServer as createTcpServer, type AddressInfo, type Socket } from 'node:net';
+import { connect, createServer as createTcpServer, type Server, type Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -24,6 +24,7 @@ import { logIn } from '@/lib/services/accounts/passwords';
 import { issueToken } from '@/lib/services/accounts/tokens';
 import { db } from '@/lib/infra/db';
 import { useDatabase } from '../../support/database';
+import { listenOnLoopback } from '../../support/loopback';
 import { startRedis } from '../../support/redis';
 import { createUser } from '../../support/users';
 import { useSettings } from '../accounts/browser';
@@ -38,10 +39,9 @@ function newProcess() {
   }
 }
 
-async function listening<Server extends ReturnType<typeof createTcpServer>>(server: Server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+function listening(server: Server) {
   onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return listenOnLoopback(server);
 }
 
 async function gated(settings: Partial<Config>) {

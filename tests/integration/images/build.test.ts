@@ -3,12 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { pack, type Header } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { createSandboxes, localOptions } from '@/lib/adapters/sandboxes';
-import { bytesOf } from '@/lib/adapters/sandboxes/images/archive';
+import { tarOf } from '@/tests/support/archives';
 import { BASE, makeBaseImage } from '@/tests/support/base-image';
 import { scratchFolder, writeEnvironment } from '@/tests/support/environments';
 import { build, dockerfile, imageFrom, open, serve, viaProxy } from './support';
@@ -20,13 +18,6 @@ function builder(settings: Record<string, string> = {}, cache = shared) {
   const { PATH, ENVHUB_BWRAP } = process.env;
   const variables = { PATH, ENVHUB_BWRAP, XDG_CACHE_HOME: cache, ENVHUB_IMAGE_MAP: `${BASE}=${base}`, ...settings };
   return createSandboxes(localOptions(variables));
-}
-
-async function archive(entries: (Partial<Header> & { name: string; text?: string })[]) {
-  const packed = pack();
-  for (const { text = '', ...header } of entries) packed.entry(header, text);
-  packed.finalize();
-  return buffer(bytesOf(packed));
 }
 
 test('a Dockerfile builds as Docker would build it', async () => {
@@ -173,12 +164,12 @@ test('a base image is pulled once, checked, and flattened, and nothing in it can
     blobs.set(digest, bytes);
     return { digest };
   }
-  const lower = await archive(
-    ['kept', 'deleted', 'changed', 'emptied/old'].map((name) => ({ name: `data/${name}`, text: 'old ' })),
+  const lower = await tarOf(
+    ['kept', 'deleted', 'changed', 'emptied/old'].map((name) => ({ name: `data/${name}`, content: 'old ' })),
   );
-  const upper = await archive([
+  const upper = await tarOf([
     { name: 'data/.wh.deleted' },
-    { name: 'data/changed', text: 'new ' },
+    { name: 'data/changed', content: 'new ' },
     { name: 'data/emptied/.wh..wh..opq' },
     { name: 'data/emptied/new' },
     { name: 'way-out', type: 'symlink', linkname: outside },

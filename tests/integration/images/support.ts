@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
 import { imageOf } from '@/lib/core/image';
 import { manifestSchema } from '@/lib/core/manifest';
 import type { Sandbox, Sandboxes, SandboxProcess, SandboxSpec } from '@/lib/core/sandbox';
 import { sums } from '@/tests/support/environments';
+import { listenOnLoopback } from '@/tests/support/loopback';
 
 export const never = new AbortController().signal;
 export const CAPS = { memoryMb: 128, processes: 64, diskMb: 8 };
@@ -59,8 +58,7 @@ export async function serve(answer: RequestListener) {
   const requests: IncomingMessage[] = [];
   const server = createServer((request, response) => (requests.push(request), answer(request, response)));
   onTestFinished(() => void server.close().closeAllConnections());
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { server, requests, host: `127.0.0.1:${(server.address() as AddressInfo).port}` };
+  return { server, requests, host: new URL(await listenOnLoopback(server)).host };
 }
 
 /** A shell command that sends one request through the sandbox's proxy, and prints the whole answer. */

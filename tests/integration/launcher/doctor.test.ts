@@ -1,15 +1,14 @@
-import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import type { Diagnosis } from '@/lib/launcher/doctor';
 import { freePort } from '@/lib/launcher/ports';
 import { clientFor } from '../../support/client';
+import { scratchFolder } from '../../support/environments';
+import { listenOnLoopback } from '../../support/loopback';
 
-const parent = mkdtempSync(join(tmpdir(), 'envhub-doctor-'));
-afterAll(() => rmSync(parent, { recursive: true }));
+const parent = scratchFolder();
 
 async function doctor(args: string[], settings: Record<string, string> = {}) {
   const env = {
@@ -42,11 +41,10 @@ it('counts a missing sandbox as a warning', async () => {
 });
 
 it('reports every fault that would stop a hub', async () => {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  const server = createServer();
   onTestFinished(() => void server.close());
   const { code, stdout } = await doctor(['--json'], {
-    PORT: String((server.address() as AddressInfo).port),
+    PORT: new URL(await listenOnLoopback(server)).port,
     REDIS_URL: `redis://127.0.0.1:${await freePort()}`,
   });
   expect(checksOf(stdout)).toMatchObject({ address: { status: 'failed' }, queue: { status: 'failed' } });

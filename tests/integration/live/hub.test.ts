@@ -1,31 +1,25 @@
 // Two workers' ports behind a front, in this process, on a real database and real sandboxes.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import type { ConnectionRequestInput } from '@/lib/core/api/live';
 import { parseRef } from '@/lib/core/names';
 import { db } from '@/lib/infra/db';
-import { workerAuthorization } from '@/lib/infra/worker-calls';
-import { createFront } from '@/lib/live/front';
-import { startLiveServer, type LiveServer } from '@/lib/live/server';
 import { callerForToken } from '@/lib/services/accounts/callers';
 import { issueToken, revokeToken } from '@/lib/services/accounts/tokens';
 import { readLeaderboard } from '@/lib/services/leaderboards/board';
 import { createConnection } from '@/lib/services/live/connect';
-import { startVenues, type Venues } from '@/lib/services/live/venues';
 import { setVisibility } from '@/lib/services/registry/environments';
 import { cancelRun, resumeRun, setRunVisibility } from '@/lib/services/runs/control';
 import { getRun } from '@/lib/services/runs/read';
 import { getRollout } from '@/lib/services/runs/rollouts';
 import { EXPLANATION_WITHHELD } from '@/lib/services/runs/withheld';
-import { cachedDefinition } from '@/lib/services/work/plan';
 import { useDatabase } from '../../support/database';
 import { publishEnvironment, sums, type Files } from '../../support/environments';
 import { marks } from '../../support/judge';
 import { bash, postJson, resetLive } from '../../support/live';
+import { startLiveHub } from '../../support/live-hub';
 import { createUser } from '../../support/users';
 import { LOOPBACK_MODELS, settled, useLauncher, useWorker } from '../../support/worker';
 import { testSandboxes } from '../sandbox/driver';
@@ -39,28 +33,13 @@ const ROOM = 3;
 const shell = (limits = {}) => sums({ harness: { tools: [{ type: 'shell' }], limits } });
 const refusal = (code: string, said = /./) => ({ code, message: expect.stringMatching(said) });
 
-const front = createServer();
-let workers: LiveServer[];
-let venues: Venues;
 let origin: string;
+let workerUrls: string[];
 
 beforeAll(async () => {
-  const shared = { sandboxes: testSandboxes({ sandboxSlots: 2 }), definitionOf: cachedDefinition };
-  venues = startVenues(shared);
-  const options = { ...shared, host: '127.0.0.1', episodes: { venueOf: venues.venueOf, most: ROOM } };
-  workers = await Promise.all([startLiveServer(options), startLiveServer(options)]);
-  const passer = createFront({
-    workerUrls: async () => workers.map(({ url }) => url),
-    authorization: workerAuthorization(),
-  });
-  front.on('request', (...given) => passer.request(...given)).on('upgrade', (...given) => passer.upgrade(...given));
-  await once(front.listen(0, '127.0.0.1'), 'listening');
-  origin = `http://127.0.0.1:${(front.address() as AddressInfo).port}`;
-});
-afterAll(async () => {
-  await Promise.all(workers.map((worker) => worker.close()));
-  await venues.stop();
-  front.close().closeAllConnections();
+  const hub = await startLiveHub({ room: ROOM, workers: 2, sandboxes: testSandboxes({ sandboxSlots: 2 }) });
+  ({ origin, workerUrls } = hub);
+  return hub.stop;
 });
 
 async function player() {
@@ -159,7 +138,7 @@ test('episodes spread over the workers and find their own again, and a full hub 
   const other = await connect(ref);
   await expect(postJson(`${other.restUrl + episodes[0].path}/close`)).rejects.toMatchObject(refusal('not_found'));
   expect(await episodes.pop()!.close()).toMatchObject({ reward: null, truncated: true });
-  for (let tried = 0; tried < workers.length; tried++) {
+  for (let tried = 0; tried < workerUrls.length; tried++) {
     const late = await socketTo(connection);
     await late.ask({ type: 'reset', data: { task_id: 't1' } });
     expect(await late.ask({ type: 'step', data: { reply: '2' } })).toMatchObject({ reward: 1, done: true });
@@ -185,7 +164,7 @@ test('a URL works only while it is whole and fresh, and the token and the access
   for (const restUrl of [connection.restUrl.slice(0, -1), `${connection.restUrl}A`, `${origin}/live/x`]) {
     await expect(resetLive({ restUrl })).rejects.toMatchObject(refusal('not_found', /no such connection/));
   }
-  const direct = connection.restUrl.replace(origin, workers[0].url);
+  const direct = connection.restUrl.replace(origin, workerUrls[0]);
   await expect(resetLive({ restUrl: direct })).rejects.toMatchObject(refusal('forbidden', /hub alone/));
 
   await setVisibility(user, parseRef(ref), 'private');
@@ -302,9 +281,7 @@ test("a judge is called with the connection's key, and after a refusal a run onl
   await expect((await resetLive(recorded)).step({ reply: '2' })).rejects.toMatchObject(refusal('model_failed'));
   await expect(resetLive(recorded)).rejects.toMatchObject(refusal('invalid_state', /paused/));
   await resumeRun(user, id, { judgeApiKey: 'right-key' });
-  await expect
-    .poll(async () => (await getRun(user, id)).rollouts, { timeout: 30_000 })
-    .toMatchObject({ scored: 1, errored: 0 });
+  await expect.poll(async () => (await getRun(user, id)).rollouts).toMatchObject({ scored: 1, errored: 0 });
   const next = await resetLive(recorded);
   expect(next.first.taskId).toBe('t2');
   expect((await next.step({ reply: '4' })).reward).toBe(1);

@@ -1,9 +1,7 @@
 // The store's two kinds, and what stands on the bucket, against a real SeaweedFS.
 import { createHash, randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer, request as send, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
@@ -31,6 +29,7 @@ import type { Ledger } from '@/lib/services/work/ledger';
 import { composeStack } from '@/tests/support/compose';
 import { throwawayDatabase, useDatabase } from '@/tests/support/database';
 import { publishEnvironment, scratchFolder, sums } from '@/tests/support/environments';
+import { listenOnLoopback } from '@/tests/support/loopback';
 import { createUser } from '@/tests/support/users';
 import { settled, useWorker } from '@/tests/support/worker';
 
@@ -47,8 +46,7 @@ const proxy = createServer((request, response) => {
   );
   request.pipe(onward.on('error', () => response.destroy()));
 });
-await once(proxy.listen(0, '127.0.0.1'), 'listening');
-const bucket = { ...stack.bucket, ENVHUB_S3_ENDPOINT: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+const bucket = { ...stack.bucket, ENVHUB_S3_ENDPOINT: await listenOnLoopback(proxy) };
 
 let seaweed: { stop(): Promise<void> };
 afterAll(() => (proxy.close().closeAllConnections(), seaweed.stop()));

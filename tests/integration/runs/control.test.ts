@@ -59,6 +59,8 @@ describe('a run', () => {
     let [now, most] = [0, 0];
     const counting = async (call) => {
       most = Math.max(most, (now += 1));
+      await expect.poll(() => most).toBeGreaterThanOrEqual(3);
+      // Time for a fourth call to come, if there were one.
       await new Promise((resolve) => setTimeout(resolve, 50));
       now -= 1;
       return solveSum(call);

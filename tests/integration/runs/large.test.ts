@@ -14,7 +14,7 @@ it('lets a small run past a large one that fills the worker, whose figures keep 
   const slowly = (call) => new Promise((done) => setTimeout(done, 50)).then(() => solveSum(call));
   const large = await launch(slowly, { trials: 256, concurrency: 2 }, sums({}, manySums(80)));
   const scored = async () => (await getRun(large.user, large.id)).rollouts.scored;
-  await expect.poll(scored, { timeout: 20_000 }).toBeGreaterThan(0);
+  await expect.poll(scored).toBeGreaterThan(0);
 
   const small = await launch(solveSum);
   expect(await small.settled()).toMatchObject({ status: 'completed', rollouts: { passed: 3 } });

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { listenOnLoopback } from '../../support/loopback';
 import { testSandboxes } from './driver';
 import { openShell, processesMatching, running, score, uniqueSleep } from './support';
 
@@ -27,11 +27,11 @@ test('the status names the driver, the kind of limits and the runtimes', async (
 
 test("a server on the host's loopback is out of reach", async () => {
   const onConnection = vi.fn((socket) => socket.end());
-  const server = createServer(onConnection).listen(0, '127.0.0.1');
+  const server = createServer(onConnection);
   onTestFinished(() => void server.close());
-  await once(server, 'listening');
+  const { port } = new URL(await listenOnLoopback(server));
   const { bash } = await openShell(sandboxes);
-  const result = await bash(`echo hello > /dev/tcp/127.0.0.1/${(server.address() as AddressInfo).port}`);
+  const result = await bash(`echo hello > /dev/tcp/127.0.0.1/${port}`);
   expect(result).toEqual({ content: expect.stringContaining('Connection refused'), error: 'failed' });
   expect(onConnection).not.toHaveBeenCalled();
 });

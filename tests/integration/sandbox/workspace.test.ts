@@ -6,7 +6,7 @@ import { scratchFolder } from '../../support/environments';
 import { running, uniqueSleep } from '../../support/processes';
 import { environment, play, templateFile, unittest, type Shape } from './workspace-support';
 
-const SLOW = { timeout: 180_000, concurrent: true };
+const TOGETHER = { concurrent: true };
 
 const terminal = (changes: Partial<Shape> = {}): Shape => ({
   part: { type: 'terminal', files: 'start', setup: 'setup.sh', ...changes.part },
@@ -23,7 +23,7 @@ const terminal = (changes: Partial<Shape> = {}): Shape => ({
   },
 });
 
-describe('a terminal', SLOW, () => {
+describe('a terminal', TOGETHER, () => {
   test('has a lasting shell, file tools and a writable root', async ({ expect }) => {
     const { results, printed, value, left } = await play(
       terminal({ part: { workdir: '/app', keep: ['/app', '/work'] } }),
@@ -133,7 +133,7 @@ describe('a terminal', SLOW, () => {
   });
 });
 
-describe('runners', SLOW, () => {
+describe('runners', TOGETHER, () => {
   test('a skipped test fails, and partial credit is the share that pass', async ({ expect }) => {
     const files = { 'hidden/test_answer.py': unittest('pass', 'self.skipTest("no")', 'self.fail("wrong")', 'pass') };
     const { value, items } = await play(terminal({ scorer: { partial: true }, files }), []);
@@ -212,7 +212,7 @@ const repository = (scorer: object = {}): Shape => ({
   },
 });
 
-describe('a repository', SLOW, () => {
+describe('a repository', TOGETHER, () => {
   test("from a bundle has nothing later than its commit, and takes SWE-bench's columns", async ({ expect }) => {
     const dir = scratchFolder();
     const sh = (script: string) => execFileSync('bash', ['-ec', script], { cwd: dir, encoding: 'utf8' }).trim();

@@ -80,10 +80,10 @@ describe.each(folders)('%s', (folder) => {
     if (folder.startsWith('environments')) {
       expect(new Set(tasks.map(({ metadata }) => metadata.difficulty))).toEqual(new Set(['easy', 'medium', 'hard']));
     }
-  }, 240_000);
+  });
 });
 
-test.for(folders)('%s is sound', { timeout: 240_000 }, async (folder) => {
+test.for(folders)('%s is sound', async (folder) => {
   const dir = join(ROOT, folder);
   const { definition, tasks } = await loadAllSplits(dir);
   const { manifest } = definition;
@@ -131,4 +131,4 @@ test('a Python function is graded by what it returns, not by how it exits or wha
   for (const [reply, verdict] of Object.entries(replies)) {
     expect(await verdicts(task, reply), reply).toMatchObject([verdict]);
   }
-}, 60_000);
+});

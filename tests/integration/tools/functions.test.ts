@@ -359,7 +359,7 @@ test('cancelling an episode ends the call that is running, and is not told to th
     signal: control.signal,
   });
   const waiting = expect(call('wait', { command })).rejects.toThrow('cancelled');
-  await expect.poll(() => running(command), { timeout: 10_000 }).toBe(1);
+  await expect.poll(() => running(command)).toBe(1);
   control.abort(new Error('cancelled'));
   await waiting;
   await expect.poll(() => running(command)).toBe(0);

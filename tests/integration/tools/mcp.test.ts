@@ -55,7 +55,7 @@ test('a server on the official SDK gives its tools, and shares the database', as
     '+ notes: id = 1, text = "Hello", author = "u-1"\n+ notes: id = 2, text = "Again", author = "u-1"\n',
   );
   expect(left['tools.log']).toContain('a log line on standard output');
-}, 60_000);
+});
 
 test('every page of tools is read, and a prefix tells two of one name apart', async () => {
   const { names, said, call } = await play({

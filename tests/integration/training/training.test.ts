@@ -78,10 +78,9 @@ const LOOKUP = sums(
     'saw.js': `export const score = ({ task, transcript }) => transcript.some((m) => m.role === 'tool' && m.content === task.answer);`,
   },
 );
+let calls = 0;
 const doubling = (n: number, { messages }: ModelCall) =>
-  messages.at(-1)?.role === 'tool'
-    ? 'Done.'
-    : { toolCalls: [{ id: `c${Math.random()}`, name: 'double', arguments: { n } }] };
+  messages.at(-1)?.role === 'tool' ? 'Done.' : { toolCalls: [{ id: `c${++calls}`, name: 'double', arguments: { n } }] };
 
 test('a batch keeps its order, and each bad item is a null with its own cause', async () => {
   const { user, ref, score } = await published(SPLITS);

@@ -70,7 +70,7 @@ export async function runsOn(user: UserCaller, environment: string) {
 
 /** Publishing waits only so long for the carrying. */
 export async function carriedTo(user: UserCaller, environment: string, count = 1) {
-  await expect.poll(() => runsOn(user, environment), { timeout: 60_000 }).toHaveLength(count);
+  await expect.poll(() => runsOn(user, environment)).toHaveLength(count);
   return runsOn(user, environment);
 }
 
