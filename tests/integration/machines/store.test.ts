@@ -280,7 +280,7 @@ it('is backed up to a file, and restored to another bucket or to a disk', async 
 async function withUncachedScript() {
   const user = await createUser();
   const scoring = { rubric: [{ name: 's', type: 'script', file: 'grade.py' }] };
-  const script = 'def score(input):\n    return 1\n';
+  const script = `def score(input):  # ${user.name}\n    return 1\n`;
   const environment = await publishEnvironment(user, sums({ scoring }, { 'grade.py': script }));
   await new FileCache(join(dataDir, 'blobs/cache'), 1).forget(sha256(script));
   return { user, environment };
