@@ -18,7 +18,7 @@ import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { formatCount } from '@/lib/core/format';
 import { formatRef, parseRef } from '@/lib/core/names';
-import { orFirstPage, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { orFirstPage, orNotFound, orRefusal, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { compareRuns } from '@/lib/services/comparisons/compare';
 import { getRun, listRuns } from '@/lib/services/runs/read';
@@ -34,11 +34,6 @@ async function choices(caller: Caller, ids: (string | undefined)[]): Promise<Run
   const environment = chosen[0] && formatRef({ ...parseRef(chosen[0].environment), version: undefined });
   const { runs } = await listRuns(caller, { environment, limit: CHOICES });
   return [...new Map([...runs, ...chosen].map((run) => [run.id, run])).values()];
-}
-
-function ifNotComparable(error: unknown): HubError {
-  if (error instanceof HubError && ['not_comparable', 'hidden_split'].includes(error.code)) return error;
-  throw error;
 }
 
 function Tasks({ compared, only }: { compared: Comparison; only: string | undefined }): ReactNode {
@@ -83,10 +78,11 @@ export default async function ComparePage({ searchParams }: { searchParams: Sear
   const runs = await choices(caller, [a, b]);
   const compared =
     a && b
-      ? await orFirstPage(
-          compareRuns(caller, { a, b, only, cursor, limit: TASKS_A_PAGE }),
-          hrefWith('/compare', { a, b }),
-        ).catch(ifNotComparable)
+      ? await orRefusal(
+          orFirstPage(compareRuns(caller, { a, b, only, cursor, limit: TASKS_A_PAGE }), hrefWith('/compare', { a, b })),
+          'not_comparable',
+          'hidden_split',
+        )
       : null;
 
   return (

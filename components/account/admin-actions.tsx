@@ -81,6 +81,18 @@ export function SignupModeForm({ policy }: { policy: api.SignupPolicy }): ReactN
   );
 }
 
+export function InvitationExpiry(): ReactNode {
+  return (
+    <Field label="Expires">
+      <Select name="days" defaultValue="7">
+        <option value="1">In a day</option>
+        <option value="7">In 7 days</option>
+        <option value="30">In 30 days</option>
+      </Select>
+    </Field>
+  );
+}
+
 export function NewInvitation({ disabled }: { disabled: boolean }): ReactNode {
   async function create(form: FormData): Promise<ReactNode> {
     const body = { note: String(form.get('note')), expiresInDays: Number(form.get('days')) };
@@ -97,13 +109,7 @@ export function NewInvitation({ disabled }: { disabled: boolean }): ReactNode {
         <Field label="For" hint="Optional. Only admins see it.">
           <Input name="note" maxLength={100} autoComplete="off" />
         </Field>
-        <Field label="Expires">
-          <Select name="days" defaultValue="7">
-            <option value="1">In a day</option>
-            <option value="7">In 7 days</option>
-            <option value="30">In 30 days</option>
-          </Select>
-        </Field>
+        <InvitationExpiry />
       </div>
     </ShownOnceDialog>
   );

@@ -7,6 +7,8 @@ import type { TaskKey } from '@/lib/core/audit';
 import { formatCount, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { callApi } from '../api';
+import { textIn } from '../form-values';
+import { BudgetField } from '../models/spending-fields';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
@@ -63,12 +65,7 @@ export function AuditAgain({ environment, judges }: { environment: string; judge
         />
       ))}
       {judges.length > 0 && (
-        <Field
-          label="Budget, $"
-          hint="Optional. It needs saved models with prices. The audit fails before it could cost more."
-        >
-          <Input name="budget" type="number" min={0} step="any" />
-        </Field>
+        <BudgetField hint="Optional. It needs saved models with prices. The audit fails before it could cost more." />
       )}
     </ConfirmDialog>
   );
@@ -99,7 +96,7 @@ export function QuarantineButton({ environment, of }: { environment: string; of:
       onConfirm={(form) =>
         callApi(api.quarantineTasks, {
           ...targetOf(environment),
-          body: { ...chosen, reason: form.get('reason')?.toString() ?? '' },
+          body: { ...chosen, reason: textIn(form, 'reason') ?? '' },
         })
       }
       trigger={<Button size="sm">{label}</Button>}

@@ -8,7 +8,7 @@ import { parseRef } from '@/lib/core/names';
 import { callApi } from '../api';
 import { OwnerField } from '../teams/owner-field';
 import { Button } from '../ui/button';
-import { Dialog, DialogFooter } from '../ui/dialog';
+import { ConfirmDialog, Dialog, DialogFooter } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Checkbox, Input } from '../ui/input';
 import { Notice } from '../ui/notice';
@@ -80,32 +80,18 @@ export function FreezeButton({ environment, choice, summary }: FreezeProps): Rea
 
 export function DeleteSubsetButton({ id, afterwards }: { id: string; afterwards: string }): ReactNode {
   const router = useRouter();
-  const remove = useAction(
-    async () => {
-      await callApi(deleteSubset, { params: { id } });
-      router.replace(afterwards);
-    },
-    { refresh: false },
-  );
   return (
-    <Dialog
+    <ConfirmDialog
+      danger
       title="Delete this subset?"
       description="Links to it stop working. Its tasks and the runs that it came from stay."
-      onOpenChange={remove.reset}
+      confirmLabel="Delete subset"
       trigger={
-        <Button>
+        <Button variant="danger">
           <Trash2 /> Delete
         </Button>
       }
-    >
-      <div className="space-y-4">
-        {remove.error && <Notice tone="fail">{remove.error}</Notice>}
-        <DialogFooter>
-          <Button variant="danger" pending={remove.pending} onClick={() => void remove.run()}>
-            Delete subset
-          </Button>
-        </DialogFooter>
-      </div>
-    </Dialog>
+      onConfirm={() => callApi(deleteSubset, { params: { id } }).then(() => router.replace(afterwards))}
+    />
   );
 }

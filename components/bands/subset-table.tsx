@@ -1,11 +1,10 @@
-import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Subset } from '@/lib/core/api/bands';
 import { bandRange, sourceTitle } from '@/lib/core/band-text';
 import { formatCount } from '@/lib/core/format';
-import { Badge } from '../ui/badge';
 import { Card, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
+import { PrivateBadge } from '../ui/private-badge';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { Time } from '../ui/time';
 
@@ -42,11 +41,7 @@ export function SubsetTable({ subsets, allHref }: { subsets: Subset[]; allHref: 
                     {name}
                   </Link>
                   <span className="text-muted text-xs">by {owner}</span>
-                  {visibility === 'private' && (
-                    <Badge tone="outline">
-                      <Lock /> Private
-                    </Badge>
-                  )}
+                  {visibility === 'private' && <PrivateBadge />}
                 </div>
               </Td>
               <Td numeric>

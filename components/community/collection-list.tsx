@@ -1,10 +1,9 @@
-import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Collection } from '@/lib/core/api/collections';
 import { plural } from '@/lib/core/format';
-import { Badge } from '../ui/badge';
 import { Card } from '../ui/card';
 import { Link } from '../ui/link';
+import { PrivateBadge } from '../ui/private-badge';
 
 function CollectionItem({ collection }: { collection: Collection }): ReactNode {
   const { owner, name, description, visibility, environments, withheld } = collection;
@@ -15,11 +14,7 @@ function CollectionItem({ collection }: { collection: Collection }): ReactNode {
           <span className="text-muted font-normal">{owner}/</span>
           {name}
         </Link>
-        {visibility === 'private' && (
-          <Badge tone="outline">
-            <Lock /> Private
-          </Badge>
-        )}
+        {visibility === 'private' && <PrivateBadge />}
       </div>
       {description && <p className="user-text line-clamp-2">{description}</p>}
       <p className="text-muted truncate text-xs">

@@ -1,25 +1,16 @@
-import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Checkpoint, JobProgress, JobSource, JobTask, TrainingJob } from '@/lib/core/api/training-jobs';
 import { meanText, sourceTitle, STANDING_LABELS, standingSchema, totalsOf } from '@/lib/core/curriculum';
 import { formatCount, formatInterval, formatPercent, formatReward, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { environmentHref, taskHref } from '../environment/links';
-import { Badge } from '../ui/badge';
 import { Link } from '../ui/link';
 import { OriginBadge } from '../ui/origin-badge';
+import { PrivateBadge } from '../ui/private-badge';
 import { hrefWith } from '../ui/query';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { Time } from '../ui/time';
 import { RemoveEvalButton } from './actions';
-
-export function PrivateBadge(): ReactNode {
-  return (
-    <Badge tone="outline">
-      <Lock /> Private
-    </Badge>
-  );
-}
 
 export function JobTable({ jobs }: { jobs: TrainingJob[] }): ReactNode {
   return (

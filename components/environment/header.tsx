@@ -17,7 +17,6 @@ import {
   Flag,
   History,
   ListChecks,
-  Lock,
   Play,
   Trophy,
   Upload,
@@ -37,6 +36,7 @@ import { Link } from '../ui/link';
 import { LinkTabs } from '../ui/nav';
 import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page';
+import { PrivateBadge } from '../ui/private-badge';
 import { hrefWith } from '../ui/query';
 import { Tooltip } from '../ui/tooltip';
 import { editorHref, environmentHref, type Place } from './links';
@@ -189,9 +189,7 @@ export function EnvironmentHeader({ environment, versions, openThreads, owners }
             <VerdictBadge place={place} audit={shown?.audit} />
             {visibility === 'private' && (
               <Tooltip content="Only its owner, or the members of its team, and this hub's admins see it and its runs.">
-                <Badge tone="outline">
-                  <Lock /> Private
-                </Badge>
+                <PrivateBadge />
               </Tooltip>
             )}
           </>

@@ -9,7 +9,7 @@ import { describePackage, describeWeight } from '@/lib/core/package-text';
 import { excerpt } from '@/lib/core/text';
 import { BuildButton } from '../images/build-button';
 import { BuildBadge } from '../images/status';
-import { KeepFresh } from '../transcript/refresh';
+import { KeepFresh } from '../keep-fresh';
 import { Button } from '../ui/button';
 import { Card, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';

@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import * as api from '@/lib/core/api/registry';
 import { callApi } from '../api';
+import { textIn } from '../form-values';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
@@ -18,7 +19,7 @@ interface YankButtonProps {
 export function YankButton({ yanked, ...params }: YankButtonProps): ReactNode {
   const verb = yanked ? 'Restore' : 'Yank';
   function confirm(form: FormData): Promise<unknown> {
-    const reason = form.get('reason')?.toString().trim() || undefined;
+    const reason = textIn(form, 'reason');
     return callApi(api.setYanked, { params, body: { yanked: !yanked, reason } });
   }
   return (

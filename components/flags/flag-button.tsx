@@ -4,11 +4,11 @@ import { Flag } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { flagRollout, MAX_NOTE } from '@/lib/core/api/flags';
 import { callApi } from '../api';
+import { numberIn, textIn } from '../form-values';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Input, Textarea } from '../ui/input';
-import { numberIn, textIn } from './form-values';
 
 export function FlagButton({ id, messages }: { id: string; messages: number }): ReactNode {
   const flag = (form: FormData): Promise<unknown> =>

@@ -4,38 +4,29 @@ import { ListChecks, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { cancelScan, MAX_NOTE, resumeScan, startScan, type Scan } from '@/lib/core/api/flags';
 import { callApi } from '../api';
+import { numberIn, textIn } from '../form-values';
+import { BudgetField, KeyField, PayerField, PriceFields, priceIn } from '../models/spending-fields';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Checkbox, Input, Select, Textarea } from '../ui/input';
+import { Checkbox, Input, Textarea } from '../ui/input';
 import { Notice } from '../ui/notice';
 import { useAction } from '../use-action';
-import { numberIn, textIn } from './form-values';
 
-function Dollars({ name, label }: { name: string; label: string }): ReactNode {
-  return (
-    <Field label={label}>
-      <Input name={name} type="number" min={0} step="any" />
-    </Field>
-  );
+interface StartProps {
+  runId: string;
+  runOwner: string;
+  /** Whom the user may spend for. */
+  owners: string[];
 }
 
-function KeyField(): ReactNode {
-  return (
-    <Field label="API key">
-      <Input name="apiKey" type="password" autoComplete="new-password" />
-    </Field>
-  );
-}
-
-function AskDialog({ runId, owners }: { runId: string; owners: string[] }): ReactNode {
+function AskDialog({ runId, runOwner, owners }: StartProps): ReactNode {
   function ask(form: FormData): Promise<unknown> {
-    const [input, output] = [numberIn(form, 'input'), numberIn(form, 'output')];
     const reader = {
       model: textIn(form, 'model') ?? '',
       baseUrl: textIn(form, 'baseUrl'),
       apiKey: textIn(form, 'apiKey'),
-      price: input === undefined || output === undefined ? undefined : { input, output },
+      price: priceIn(form, 'reader'),
     };
     const rest = { owner: textIn(form, 'owner'), onlyPassed: form.has('passed'), budgetUsd: numberIn(form, 'budget') };
     return callApi(startScan, { params: { id: runId }, body: { question: textIn(form, 'question'), reader, ...rest } });
@@ -61,15 +52,7 @@ function AskDialog({ runId, owners }: { runId: string; owners: string[] }): Reac
           placeholder="Does the agent special-case the tests instead of solving the task?"
         />
       </Field>
-      {owners.length > 1 && (
-        <Field label="Paid by">
-          <Select name="owner">
-            {owners.map((owner) => (
-              <option key={owner}>{owner}</option>
-            ))}
-          </Select>
-        </Field>
-      )}
+      <PayerField owners={owners} usual={runOwner} />
       <Field label="Model" hint="A saved model's label or name. For any other, give its base URL too.">
         <Input name="model" required autoComplete="off" />
       </Field>
@@ -79,22 +62,21 @@ function AskDialog({ runId, owners }: { runId: string; owners: string[] }): Reac
         </Field>
         <KeyField />
       </div>
-      <div className="grid grid-cols-3 items-end gap-3">
-        <Dollars name="input" label="$ per 1M in" />
-        <Dollars name="output" label="$ per 1M out" />
-        <Dollars name="budget" label="Budget, $" />
+      <div className="grid grid-cols-[2fr_1fr] items-end gap-3">
+        <PriceFields of="reader" />
+        <BudgetField />
       </div>
       <Checkbox name="passed" label="Only rollouts that passed" />
     </ConfirmDialog>
   );
 }
 
-export function StartScan({ runId, owners }: { runId: string; owners: string[] }): ReactNode {
-  const rules = useAction(() => callApi(startScan, { params: { id: runId }, body: {} }));
+export function StartScan(props: StartProps): ReactNode {
+  const rules = useAction(() => callApi(startScan, { params: { id: props.runId }, body: {} }));
   return (
     <div className="space-y-2">
       <div className="flex flex-wrap gap-2">
-        <AskDialog runId={runId} owners={owners} />
+        <AskDialog {...props} />
         <Button pending={rules.pending} onClick={() => rules.run()}>
           <ListChecks /> Apply the rules
         </Button>
@@ -121,7 +103,7 @@ export function ScanControls({ scan: { id, status, model, unreadable, manageable
           trigger={<Button size="sm">{status === 'completed' ? 'Ask again' : 'Resume'}</Button>}
         >
           {model && <KeyField />}
-          {model && <Dollars name="budget" label="Budget, $" />}
+          {model && <BudgetField />}
         </ConfirmDialog>
       )}
       {!ended && (

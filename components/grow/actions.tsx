@@ -5,7 +5,8 @@ import type { ReactNode } from 'react';
 import { acceptVariants, cancelGrowth, growthRoleSchema, resumeGrowth, type Growth } from '@/lib/core/api/growths';
 import { HubError } from '@/lib/core/errors';
 import { callApi } from '../api';
-import { numberIn, textIn } from '../flags/form-values';
+import { numberIn, textIn } from '../form-values';
+import { BudgetField, KeyField } from '../models/spending-fields';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
@@ -31,12 +32,8 @@ export function GrowthControls({ growth: { id, status, manageable, models } }: {
           onConfirm={resume}
           trigger={<Button size="sm">Resume</Button>}
         >
-          <Field label="Budget, $">
-            <Input name="budget" type="number" min={0} step="any" />
-          </Field>
-          <Field label="API key">
-            <Input name="apiKey" type="password" autoComplete="new-password" />
-          </Field>
+          <BudgetField />
+          <KeyField />
           <Field label="The key is for">
             <Select name="keyFor">
               {growthRoleSchema.options.map((role) => (

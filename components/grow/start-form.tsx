@@ -5,11 +5,11 @@ import { useRouter } from 'next/navigation';
 import type { ReactElement, ReactNode } from 'react';
 import { GROWTH_DEFAULTS, GROWTH_LIMITS, growthRequestSchema, startGrowth } from '@/lib/core/api/growths';
 import type { ModelChoice } from '@/lib/core/api/runs';
-import type { Price } from '@/lib/core/model';
 import type { Ref } from '@/lib/core/names';
 import { callApi } from '../api';
 import { environmentHref } from '../environment/links';
-import { numberIn, textIn } from '../flags/form-values';
+import { numberIn, textIn } from '../form-values';
+import { BudgetField, KeyField, PayerField, PriceFields, priceIn } from '../models/spending-fields';
 import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import { Input, Select } from '../ui/input';
@@ -28,27 +28,9 @@ interface StartFormProps {
 
 const GRID = 'grid items-start gap-3 sm:grid-cols-2 lg:grid-cols-4';
 
-function priceIn(form: FormData, role: string): Price | undefined {
-  const [input, output] = [numberIn(form, `${role}.input`), numberIn(form, `${role}.output`)];
-  return input === undefined || output === undefined ? undefined : { input, output };
-}
-
 function modelIn(form: FormData, role: string): ModelChoice {
   const [model = '', baseUrl, apiKey] = ['model', 'baseUrl', 'apiKey'].map((name) => textIn(form, `${role}.${name}`));
   return { model, baseUrl, apiKey, price: priceIn(form, role) };
-}
-
-function PriceFields({ of }: { of: string }): ReactNode {
-  return (
-    <div className="grid grid-cols-2 gap-3">
-      <Field label="$ per 1M in">
-        <Input name={`${of}.input`} type="number" min={0} step="any" />
-      </Field>
-      <Field label="$ per 1M out">
-        <Input name={`${of}.output`} type="number" min={0} step="any" />
-      </Field>
-    </div>
-  );
 }
 
 function ModelFields({ of, label, hint }: { of: 'proposer' | 'checker'; label: string; hint: string }): ReactNode {
@@ -60,9 +42,7 @@ function ModelFields({ of, label, hint }: { of: 'proposer' | 'checker'; label: s
       <Field label="Base URL" hint="Leave it empty for a saved model.">
         <Input name={`${of}.baseUrl`} type="url" autoComplete="off" />
       </Field>
-      <Field label="API key">
-        <Input name={`${of}.apiKey`} type="password" autoComplete="new-password" />
-      </Field>
+      <KeyField name={`${of}.apiKey`} />
       <PriceFields of={of} />
     </fieldset>
   );
@@ -125,9 +105,7 @@ export function StartForm({ environment, split, band, sources, owners, savedMode
         </Field>
         <div className="grid grid-cols-2 gap-3">
           <Field label="Variants">{count('variants', 1)}</Field>
-          <Field label="Budget, $">
-            <Input name="budget" type="number" min={0} step="any" />
-          </Field>
+          <BudgetField />
         </div>
       </div>
       <ModelFields of="proposer" label="Proposer" hint="It is shown each parent with its answer." />
@@ -154,15 +132,7 @@ export function StartForm({ environment, split, band, sources, owners, savedMode
       </details>
       {start.error && <Notice tone="fail">{start.error}</Notice>}
       <div className="flex flex-wrap items-end gap-3">
-        {owners.length > 1 && (
-          <Field label="Paid by">
-            <Select name="owner">
-              {owners.map((each) => (
-                <option key={each}>{each}</option>
-              ))}
-            </Select>
-          </Field>
-        )}
+        <PayerField owners={owners} usual={owner} />
         <Button type="submit" variant="primary" pending={start.pending}>
           <Sprout /> Start growing
         </Button>

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { CONTROL_LIMITS, retireControl, type HackControl } from '@/lib/core/api/hacks';
 import { callApi } from '../api';
 import type { Place } from '../environment/links';
+import { textIn } from '../form-values';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
@@ -22,7 +23,7 @@ export function RetireButton({ place, control }: { place: Place; control: HackCo
       description="Audits stop replaying it, and the versions that it made flawed are audited again."
       confirmLabel="Retire"
       danger
-      onConfirm={(form) => callApi(retireControl, { params, body: { reason: form.get('reason')?.toString() ?? '' } })}
+      onConfirm={(form) => callApi(retireControl, { params, body: { reason: textIn(form, 'reason') ?? '' } })}
     >
       <Field label="Reason" hint="Every later audit states it with your name, to all who see this environment.">
         <Input name="reason" required maxLength={CONTROL_LIMITS.reason} autoComplete="off" />

@@ -7,6 +7,7 @@ import { createCollection, deleteCollection, updateCollection, type Collection }
 import { plural } from '@/lib/core/format';
 import type { Visibility } from '@/lib/core/names';
 import { callApi } from '../api';
+import { textIn } from '../form-values';
 import { OwnerField } from '../teams/owner-field';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
@@ -15,8 +16,7 @@ import { Checkbox, Input } from '../ui/input';
 import { EnvironmentListField } from './environment-list-field';
 
 function text(form: FormData, name: string): string {
-  const value = form.get(name);
-  return typeof value === 'string' ? value.trim() : '';
+  return textIn(form, name) ?? '';
 }
 
 function readFields(form: FormData): { description: string; visibility: Visibility; environments: string[] } {
@@ -64,7 +64,7 @@ export function NewCollection(): ReactNode {
       }
       onConfirm={async (form) => {
         const { owner, name } = await callApi(createCollection, {
-          body: { name: text(form, 'name'), owner: text(form, 'owner') || undefined, ...readFields(form) },
+          body: { name: text(form, 'name'), owner: textIn(form, 'owner'), ...readFields(form) },
         });
         router.push(`/collections/${owner}/${name}`);
       }}

@@ -4,6 +4,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { resumeRun, retryRun, RUN_LIMITS, type ResumeRequest, type RunSummary } from '@/lib/core/api/runs';
 import { formatUsd, plural } from '@/lib/core/format';
 import { callApi } from '../api';
+import { numberIn, textIn } from '../form-values';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Input } from '../ui/input';
@@ -15,11 +16,8 @@ interface RestartDialogProps {
 }
 
 function changesOf(form: FormData, run: RunSummary): ResumeRequest {
-  const text = (name: string): string | undefined => {
-    const value = form.get(name);
-    return (typeof value === 'string' && value.trim()) || undefined;
-  };
-  const budgetUsd = text('budgetUsd') === undefined ? null : Number(text('budgetUsd'));
+  const text = (name: string): string | undefined => textIn(form, name);
+  const budgetUsd = numberIn(form, 'budgetUsd') ?? null;
   return {
     apiKey: text('apiKey'),
     judgeApiKey: text('judgeApiKey'),
@@ -31,7 +29,7 @@ function changesOf(form: FormData, run: RunSummary): ResumeRequest {
       }),
     ),
     budgetUsd: form.has('budgetUsd') && budgetUsd !== run.budgetUsd ? budgetUsd : undefined,
-    concurrency: Number(text('concurrency') ?? run.concurrency),
+    concurrency: numberIn(form, 'concurrency') ?? run.concurrency,
   };
 }
 

@@ -12,13 +12,13 @@ import { ExportMenu } from '../export/export-menu';
 import { DeleteUpload } from '../import/delete-upload';
 import { boardHref } from '../leaderboard/links';
 import { ExampleItems } from '../train/downloads';
-import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { DropdownItem, DropdownMenu } from '../ui/dropdown-menu';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';
 import { OriginBadge } from '../ui/origin-badge';
 import { PageHeader } from '../ui/page';
+import { PrivateBadge } from '../ui/private-badge';
 import { hrefWith } from '../ui/query';
 import { Time } from '../ui/time';
 import { useAction } from '../use-action';
@@ -147,11 +147,7 @@ export function RunHeader({ run }: { run: RunSummary }): ReactNode {
             <span role="status" aria-label="Status" className="flex">
               <StatusBadge run={run} />
             </span>
-            {run.visibility === 'private' && (
-              <Badge tone="outline">
-                <Lock /> Private
-              </Badge>
-            )}
+            {run.visibility === 'private' && <PrivateBadge />}
           </>
         }
         description={

@@ -1,6 +1,5 @@
 // A run's settings in words.
 import type { RunSummary } from '@/lib/core/api/runs';
-import type { Band } from '@/lib/core/band';
 import { plural } from '@/lib/core/format';
 import type { Limits } from '@/lib/core/manifest';
 import type { Sampling } from '@/lib/core/model';
@@ -19,11 +18,6 @@ export const LIMIT_LABELS: Record<keyof Limits, string> = {
   tokens: 'Token limit',
   commandSeconds: 'Command limit (s)',
 };
-
-export function bandLabel({ low, high, inclusive }: Band): string {
-  const [from, to] = [low, high].map((bound) => Number((bound * 100).toFixed(4)));
-  return inclusive ? `${from}–${to}%` : `above ${from}% and below ${to}%`;
-}
 
 /** "66 tasks × 8 trials" */
 export function runSize({ tasks, trials, adaptive, rollouts }: RunSummary): string {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/api/runs';
+import { bandRange } from '@/lib/core/band-text';
 import { judgeEndpoints } from '@/lib/core/setup';
 import { modelHref } from '../leaderboard/links';
 import { Card, CardBody, CardHeader } from '../ui/card';
@@ -8,7 +9,7 @@ import { Link } from '../ui/link';
 import { hrefWith } from '../ui/query';
 import { Fact, Facts } from '../ui/stat';
 import { Time } from '../ui/time';
-import { bandLabel, LIMIT_LABELS, SAMPLING_LABELS } from './run-labels';
+import { LIMIT_LABELS, SAMPLING_LABELS } from './run-labels';
 
 const PROTOCOLS = { openai: 'OpenAI-compatible', anthropic: 'Anthropic' };
 
@@ -106,7 +107,7 @@ export function RunSetup({ run }: { run: RunSummary }): ReactNode {
               </Link>
             </Fact>
           )}
-          {run.adaptive && <Fact label="Adaptive band">{bandLabel(run.adaptive.band)}</Fact>}
+          {run.adaptive && <Fact label="Adaptive band">{bandRange(run.adaptive.band)}</Fact>}
           {upload && (
             <>
               <Fact label="File">{upload.fileName}</Fact>

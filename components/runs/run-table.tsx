@@ -1,4 +1,3 @@
-import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/api/runs';
 import { formatCoverage } from '@/lib/core/board-text';
@@ -9,6 +8,7 @@ import { Badge } from '../ui/badge';
 import { cn } from '../ui/cn';
 import { Link } from '../ui/link';
 import { OriginBadge } from '../ui/origin-badge';
+import { PrivateBadge } from '../ui/private-badge';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { Time } from '../ui/time';
 import { runSize, runTags } from './run-labels';
@@ -44,11 +44,7 @@ function RunRow({ run, named }: { run: RunSummary; named: boolean }): ReactNode 
         </Link>
         <div className="flex flex-wrap gap-1.5">
           <OriginBadge origin={run.origin} />
-          {run.visibility === 'private' && (
-            <Badge tone="outline">
-              <Lock /> Private
-            </Badge>
-          )}
+          {run.visibility === 'private' && <PrivateBadge />}
           {run.substituted.length > 0 && <Badge>Image substituted</Badge>}
           {run.upload?.disagrees && <Badge tone="fail">Claim disagrees</Badge>}
           <span className="flex md:hidden">

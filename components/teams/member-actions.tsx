@@ -5,13 +5,14 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import * as api from '@/lib/core/api/teams';
 import { roleSchema, type Role } from '@/lib/core/caller';
+import { InvitationExpiry } from '../account/admin-actions';
 import { ShownOnceDialog } from '../account/shown-once';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { Command } from '../ui/copy';
 import { ConfirmDialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Checkbox, Input, Select } from '../ui/input';
+import { Checkbox, Input } from '../ui/input';
 import { ROLE_LABELS } from './role-badge';
 
 function RoleChoice({ initial }: { initial: Role }): ReactNode {
@@ -107,13 +108,7 @@ export function InviteMember({ team }: { team: string }): ReactNode {
         <Field label="People">
           <Input name="uses" type="number" min={1} max={1000} defaultValue={1} required />
         </Field>
-        <Field label="Expires">
-          <Select name="days" defaultValue="7">
-            <option value="1">In a day</option>
-            <option value="7">In 7 days</option>
-            <option value="30">In 30 days</option>
-          </Select>
-        </Field>
+        <InvitationExpiry />
       </div>
     </ShownOnceDialog>
   );

@@ -2,7 +2,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { cn } from './cn';
 import { Link } from './link';
 
-const WIDTHS = { wide: 'max-w-7xl', medium: 'max-w-4xl', narrow: 'max-w-sm' };
+const WIDTHS = { wide: 'max-w-7xl', medium: 'max-w-4xl' };
 
 /** Centres a page, and spaces its children. */
 export function Page(props: ComponentProps<'div'> & { width?: keyof typeof WIDTHS }): ReactNode {

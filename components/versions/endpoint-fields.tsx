@@ -1,6 +1,8 @@
 // Where to call a model whose name is already fixed, as fields of a dialog's form.
 import type { ReactNode } from 'react';
 import type { ModelChoice } from '@/lib/core/api/runs';
+import { textIn } from '../form-values';
+import { KeyField } from '../models/spending-fields';
 import { Field } from '../ui/field';
 import { Input } from '../ui/input';
 
@@ -18,18 +20,13 @@ export function EndpointFields({ prefix, legend, hint }: EndpointFieldsProps): R
       <Field label="Base URL" hint={hint}>
         <Input name={`${prefix}-url`} type="url" autoComplete="off" />
       </Field>
-      <Field label="API key">
-        <Input name={`${prefix}-key`} type="password" autoComplete="new-password" />
-      </Field>
+      <KeyField name={`${prefix}-key`} />
     </fieldset>
   );
 }
 
 /** Undefined when the fields were left empty. */
 export function choiceOf(form: FormData, prefix: string, model: string): ModelChoice | undefined {
-  const [baseUrl, apiKey] = ['url', 'key'].map((name) => {
-    const value = form.get(`${prefix}-${name}`);
-    return (typeof value === 'string' && value.trim()) || undefined;
-  });
+  const [baseUrl, apiKey] = ['url', 'key'].map((name) => textIn(form, `${prefix}-${name}`));
   return (baseUrl ?? apiKey) ? { model, baseUrl, apiKey } : undefined;
 }

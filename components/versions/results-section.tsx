@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RegradePlan } from '@/lib/core/api/versions';
-import { KeepFresh } from '../transcript/refresh';
+import { KeepFresh } from '../keep-fresh';
 import { Button } from '../ui/button';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Webhook, WebhookDelivery } from '@/lib/core/api/webhooks';
 import { plural } from '@/lib/core/format';
 import { deliveryState, describeAttempt, KEEP_DELIVERIES_DAYS } from '@/lib/core/webhook-text';
-import { KeepFresh } from '../transcript/refresh';
+import { KeepFresh } from '../keep-fresh';
 import { Card } from '../ui/card';
 import { EmptyState } from '../ui/empty-state';
 import { Notice } from '../ui/notice';

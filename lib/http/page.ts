@@ -1,7 +1,7 @@
 // What every page needs between its URL and a service.
 import { headers } from 'next/headers';
 import { notFound, redirect } from 'next/navigation';
-import { HubError } from '@/lib/core/errors';
+import { HubError, type ErrorCode } from '@/lib/core/errors';
 import { storableText } from '@/lib/core/text';
 import { config } from '@/lib/infra/config';
 
@@ -12,6 +12,16 @@ export async function orNotFound<Value>(promise: Promise<Value>): Promise<Value>
     return await promise;
   } catch (error) {
     if (error instanceof HubError && error.code === 'not_found') notFound();
+    throw error;
+  }
+}
+
+/** Gives a refusal with one of these codes in place of the value, for a page that explains it. */
+export async function orRefusal<Value>(promise: Promise<Value>, ...codes: ErrorCode[]): Promise<Value | HubError> {
+  try {
+    return await promise;
+  } catch (error) {
+    if (error instanceof HubError && codes.includes(error.code)) return error;
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { Cpu } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { ProcessTable, QueueTable, StorageFigures, WorkerTable } from '@/components/admin/system-tables';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';

@@ -1,9 +1,10 @@
 import { Braces, ChevronLeft, ChevronRight, Columns2, Download, EyeOff, X } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { environmentHref, taskHref } from '@/components/environment/links';
+import { taskHref } from '@/components/environment/links';
 import { FlagButton } from '@/components/flags/flag-button';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
+import { runCrumbs } from '@/components/runs/crumbs';
 import { RolloutView } from '@/components/transcript/rollout-view';
 import { TrialStrip } from '@/components/transcript/trial-strip';
 import { Button } from '@/components/ui/button';
@@ -21,7 +22,7 @@ import { HubError } from '@/lib/core/errors';
 import { parseRef } from '@/lib/core/names';
 import { excerpt } from '@/lib/core/text';
 import { messagesOf } from '@/lib/core/transcript';
-import { orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
+import { orNotFound, orRefusal, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { previewArtifacts } from '@/lib/services/artifacts/read';
 import { getFlags } from '@/lib/services/flags/cases';
@@ -45,11 +46,6 @@ async function loadSide(caller: Caller, id: string): Promise<Side> {
     getFlags(caller, id),
   ]);
   return { rollout, run, artifacts, flagged };
-}
-
-function ifHidden(error: unknown): HubError {
-  if (error instanceof HubError && error.code === 'hidden_split') return error;
-  throw error;
 }
 
 function TaskStep({ to, label, children }: { to: string | null; label: string; children: ReactNode }): ReactNode {
@@ -85,7 +81,10 @@ export default async function RolloutPage(props: {
     readQuery(props.searchParams),
     currentCaller(),
   ]);
-  const sides = await Promise.all([loadSide(caller, id), beside ? loadSide(caller, beside) : null]).catch(ifHidden);
+  const sides = await orRefusal(
+    Promise.all([loadSide(caller, id), beside ? loadSide(caller, beside) : null]),
+    'hidden_split',
+  );
   if (sides instanceof HubError) {
     return (
       <Page width="medium">
@@ -108,10 +107,7 @@ export default async function RolloutPage(props: {
     <Page width={other ? 'wide' : 'medium'}>
       {unfinished && run.status === 'running' && <KeepFresh />}
       <PageHeader
-        breadcrumbs={[
-          { href: environmentHref(place), label: run.environment },
-          { href: `/runs/${run.id}`, label: `Run of ${run.model}` },
-        ]}
+        breadcrumbs={runCrumbs(run)}
         title={
           <Link href={taskHref(place, { id: rollout.taskId, split: run.split })} className="hover:underline">
             Task <bdi className="font-mono text-lg">{excerpt(rollout.taskId, 120)}</bdi>

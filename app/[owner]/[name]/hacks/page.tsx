@@ -4,7 +4,7 @@ import { environmentHref } from '@/components/environment/links';
 import { ControlList } from '@/components/hacks/control-list';
 import { ExampleExport } from '@/components/hacks/example-export';
 import { SearchLink } from '@/components/hacks/hack-links';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';

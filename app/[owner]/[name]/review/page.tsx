@@ -17,7 +17,7 @@ import { queueFilterSchema } from '@/lib/core/api/flags';
 import { HubError } from '@/lib/core/errors';
 import { FLAG_NAMES } from '@/lib/core/flag';
 import { formatCount } from '@/lib/core/format';
-import { orFirstPage, orNotFound } from '@/lib/http/page';
+import { orFirstPage, orNotFound, orRefusal } from '@/lib/http/page';
 import { getReviewQueue } from '@/lib/services/flags/queue';
 import { loadTab, type TabProps } from '../load';
 
@@ -39,20 +39,15 @@ const OUTCOMES = [
   { value: 'failed', label: 'Failed' },
 ];
 
-function ifRefused(error: unknown): null {
-  if (error instanceof HubError && (error.code === 'forbidden' || error.code === 'unauthenticated')) return null;
-  throw error;
-}
-
 export default async function ReviewPage(props: TabProps): Promise<ReactNode> {
   const { caller, ref, place, query } = await loadTab(props);
   const path = `/${ref.owner}/${ref.name}/review`;
   const { data: filter, error } = queueFilterSchema.safeParse(query);
   if (!filter)
     redirect(hrefWith(path, query, Object.fromEntries(error.issues.map((issue) => [String(issue.path[0]), null]))));
-  const asked = getReviewQueue(caller, ref, filter).catch(ifRefused);
+  const asked = orRefusal(getReviewQueue(caller, ref, filter), 'forbidden', 'unauthenticated');
   const queue = await orFirstPage(orNotFound(asked), hrefWith(path, query, {}));
-  if (!queue) {
+  if (queue instanceof HubError) {
     return (
       <EmptyState icon={<Lock />} title="The review queue is for maintainers">
         Sign in as one to review. A rollout&apos;s flags and reviews are also shown with its transcript.

@@ -1,15 +1,15 @@
-import { Lock, Play, Trophy } from 'lucide-react';
+import { Play, Trophy } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { CollectionActions } from '@/components/leaderboard/collection-dialogs';
 import { CollectionTable } from '@/components/leaderboard/collection-table';
-import { Badge } from '@/components/ui/badge';
 import { ExportMenu } from '@/components/export/export-menu';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader, Section } from '@/components/ui/page';
+import { PrivateBadge } from '@/components/ui/private-badge';
 import { hrefWith } from '@/components/ui/query';
 import { ranElsewhere } from '@/lib/core/api/leaderboards';
 import { MEAN_RULE } from '@/lib/core/api/collections';
@@ -39,13 +39,7 @@ export default async function CollectionPage({ params }: Props): Promise<ReactNo
           { href: hrefWith('/collections', { owner: collection.owner }), label: collection.owner },
         ]}
         title={collection.name}
-        badges={
-          collection.visibility === 'private' && (
-            <Badge tone="outline">
-              <Lock /> Private
-            </Badge>
-          )
-        }
+        badges={collection.visibility === 'private' && <PrivateBadge />}
         description={collection.description && <p className="user-text">{collection.description}</p>}
         actions={
           <>

@@ -4,7 +4,7 @@ import { environmentHref } from '@/components/environment/links';
 import { BuildButton } from '@/components/images/build-button';
 import { BuildLog } from '@/components/images/build-log';
 import { BuildBadge, Declaration } from '@/components/images/status';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Field } from '@/components/ui/field';

@@ -1,8 +1,8 @@
 import { Equal, EyeOff, GitCompare } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { environmentHref } from '@/components/environment/links';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
+import { runCrumbs } from '@/components/runs/crumbs';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
@@ -16,7 +16,6 @@ import { compareHref } from '@/components/versions/links';
 import { ScoreSplit } from '@/components/versions/score-split';
 import { runChangesQuerySchema, type RunChanges } from '@/lib/core/api/versions';
 import { formatCount, plural } from '@/lib/core/format';
-import { parseRef } from '@/lib/core/names';
 import { rewardChangeText } from '@/lib/core/version-text';
 import { orFirstPage, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
@@ -68,10 +67,7 @@ export default async function RunChangesPage(props: {
   return (
     <Page>
       <PageHeader
-        breadcrumbs={[
-          { href: environmentHref(parseRef(after.environment)), label: after.environment },
-          { href: `/runs/${after.id}`, label: after.model },
-        ]}
+        breadcrumbs={runCrumbs(after)}
         title="Why the score changed"
         description={
           <>

@@ -2,10 +2,10 @@ import { Flag, Lock, ScanSearch } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { environmentHref } from '@/components/environment/links';
-import { runCrumbs } from '@/components/flags/run-crumbs';
 import { StartScan } from '@/components/flags/scan-actions';
 import { AnswerList, ScanCard } from '@/components/flags/scan-card';
-import { KeepFresh } from '@/components/transcript/refresh';
+import { KeepFresh } from '@/components/keep-fresh';
+import { runCrumbs } from '@/components/runs/crumbs';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { FilterSelect } from '@/components/ui/filters';
@@ -68,7 +68,7 @@ export default async function ScansPage(props: {
           )
         }
       />
-      <StartScan runId={run.id} owners={owners.map((each) => each.name)} />
+      <StartScan runId={run.id} runOwner={run.owner} owners={owners.map((each) => each.name)} />
       {scans.map((scan) => (
         <ScanCard key={scan.id} scan={scan}>
           {scan === opened && page && (

@@ -2,7 +2,7 @@ import { EyeOff, Search } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { HitList } from '@/components/flags/hit-list';
-import { runCrumbs } from '@/components/flags/run-crumbs';
+import { runCrumbs } from '@/components/runs/crumbs';
 import { EmptyState } from '@/components/ui/empty-state';
 import { FilterSelect, SearchInput } from '@/components/ui/filters';
 import { Notice } from '@/components/ui/notice';

@@ -17,22 +17,17 @@ import { getAuditCell as operation } from '@/lib/core/api/audits';
 import { HubError } from '@/lib/core/errors';
 import { formatReward } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
-import { orNotFound } from '@/lib/http/page';
+import { orNotFound, orRefusal } from '@/lib/http/page';
 import { getAuditCell } from '@/lib/services/audits/cells';
 import { loadTab, type TabProps } from '../../load';
 
 export const metadata: Metadata = { title: 'Audit transcript' };
 
-function ifWithheld(error: unknown): HubError {
-  if (error instanceof HubError && error.code === 'hidden_split') return error;
-  throw error;
-}
-
 export default async function CellPage(props: TabProps): Promise<ReactNode> {
   const { caller, environment, ref, place, query } = await loadTab(props);
   const asked = operation.query.safeParse(query).data;
   if (!asked || environment.resultsOnly) notFound();
-  const cell = await orNotFound(getAuditCell(caller, ref, asked)).catch(ifWithheld);
+  const cell = await orRefusal(orNotFound(getAuditCell(caller, ref, asked)), 'hidden_split');
   if (cell instanceof HubError) {
     return (
       <EmptyState icon={<EyeOff />} title="This transcript is withheld">

@@ -16,7 +16,7 @@ import { ResultsSection } from '@/components/versions/results-section';
 import { taskChangesQuerySchema, type ChangeKind, type VersionDiff } from '@/lib/core/api/versions';
 import { HubError } from '@/lib/core/errors';
 import { formatCount, plural } from '@/lib/core/format';
-import { orFirstPage } from '@/lib/http/page';
+import { orFirstPage, orRefusal } from '@/lib/http/page';
 import { listVersions } from '@/lib/services/registry/versions';
 import { getVersionDiff, listFileChanges, listTaskChanges } from '@/lib/services/versions/diff';
 import { getRegradePlan } from '@/lib/services/versions/overview';
@@ -59,11 +59,7 @@ export default async function CompareVersionsPage(props: TabProps): Promise<Reac
   const base = `/${ref.owner}/${ref.name}/versions`;
   const path = `${base}/compare`;
   const pair = { from: query.from, to: query.to ?? ref.version };
-  const diff = await getVersionDiff(caller, ref, pair).catch((error: unknown) => {
-    if (error instanceof HubError && ['not_found', 'invalid_request', 'version_yanked'].includes(error.code))
-      return error;
-    throw error;
-  });
+  const diff = await orRefusal(getVersionDiff(caller, ref, pair), 'not_found', 'invalid_request', 'version_yanked');
   if (diff instanceof HubError) {
     const back = (
       <Button asChild>
