@@ -34,3 +34,6 @@ export function sharedDeadline(totalMs = DEADLINE_MS): typeof withinDeadline {
     return value;
   };
 }
+
+/** For the hub's own texts, which a busy machine must not turn into plain text. */
+export const withoutDeadline: typeof withinDeadline = (_text, work) => work();

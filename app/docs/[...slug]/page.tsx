@@ -1,5 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { withoutDeadline } from '@/components/ui/deadline';
 import { Markdown } from '@/components/ui/markdown';
 import { orNotFound } from '@/lib/http/page';
 import { docLink, readDoc, type Doc } from '@/lib/services/docs';
@@ -20,7 +21,7 @@ export default async function DocPage(props: Props): Promise<ReactNode> {
   const { slug, markdown } = await docOf(props);
   return (
     <article>
-      <Markdown standalone resolveLink={(link) => docLink(slug, link)}>
+      <Markdown standalone deadline={withoutDeadline} resolveLink={(link) => docLink(slug, link)}>
         {markdown}
       </Markdown>
     </article>
