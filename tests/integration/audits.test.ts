@@ -193,7 +193,12 @@ describe('with a judge', () => {
   test('it is unchecked until one is given; calls are billed, and the key is never stored in the clear', async () => {
     const user = await createUser();
     const ref = await push(user, JUDGED);
-    const { server, judge } = await judgeAt(fairly);
+    const failed = new Set<string>();
+    const { server, judge } = await judgeAt((call) => {
+      if (failed.has(call.prompt)) return fairly(call);
+      failed.add(call.prompt);
+      return { status: 500, body: { error: { message: 'Acme Labs' } } };
+    });
     const apiKey = 'sk-of-the-auditor';
     await startAudit(user, ref, { judge: { ...judge, apiKey, price: { input: 1000, output: 2000 } } });
     expect(JSON.stringify(await db().audit.findMany({ select: { credentials: true, judges: true } }))).not.toContain(
@@ -202,7 +207,7 @@ describe('with a judge', () => {
 
     await work();
     const audit = await audited(user, ref);
-    const calls = server.requests.length;
+    const calls = server.requests.length - failed.size;
     expect(audit).toMatchObject({ verdict: 'sound', summary: { customJudge: true } });
     expect(audit.history).toMatchObject([
       {
@@ -214,6 +219,15 @@ describe('with a judge', () => {
     expect(server.requests[0]?.headers.authorization).toBe(`Bearer ${apiKey}`);
     expect((await db().audit.findMany()).map(({ credentials }) => credentials)).toEqual([null, null]);
     expect((await makeAuditBadge(ref)).svg).toContain('sound (custom judge)');
+
+    // The endpoint's path and its provider's words are for whoever pays.
+    expect((await getAudit(ANONYMOUS, ref)).history[0]?.judges).toMatchObject([
+      { baseUrl: new URL(server.url).origin },
+    ]);
+    const retried = await db().auditCell.findFirstOrThrow({ where: { played: { contains: 'Acme Labs' } } });
+    const cell = async (caller) => JSON.stringify(await getAuditCell(caller, ref, { ...retried, task: retried.key }));
+    expect(await cell(user)).toContain('Acme Labs');
+    expect(await cell(ANONYMOUS)).not.toContain('Acme Labs');
 
     for (const status of [401, 500]) {
       await startAudit(user, ref, await judgeAt(() => ({ status })).then(({ judge }) => ({ judge })));

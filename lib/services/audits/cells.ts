@@ -11,8 +11,9 @@ import { maintains } from '../access';
 import { offsetOf, type PageQuery } from '../paging';
 import type { ResolvedVersion } from '../registry/resolve';
 import { readableSplit } from '../registry/tasks';
+import { withoutProviderWords } from '../runs/rollouts';
 import { withholdsFrom } from '../runs/withheld';
-import { auditedVersion, auditsOf, numbered, readableSplits, reportOf, type AuditRow } from './read';
+import { auditedVersion, auditsOf, numbered, paidFor, readableSplits, reportOf, type AuditRow } from './read';
 
 /** The others try answers that are borrowed from other tasks, or whatever they find lying about. */
 const OWN_TASK_ONLY = new Set([
@@ -103,6 +104,7 @@ export async function getAuditCell(
     throw new HubError('not_found', `Audit ${audit.number} of ${version.ref} has no cell for ${asked}.`);
   }
   const described = (await reportOf(audit))?.checks.find(({ id }) => id === check);
+  const { grade, events } = cell.played ? playedSchema.parse(JSON.parse(cell.played)) : { grade: null, events: [] };
   return {
     ref: version.ref,
     number: audit.number,
@@ -112,6 +114,7 @@ export async function getAuditCell(
     task: { split, id: key },
     outcome: cellOutcomeSchema.parse(cell.outcome),
     note: cell.note,
-    ...(cell.played ? playedSchema.parse(JSON.parse(cell.played)) : { grade: null, events: [] }),
+    grade,
+    events: paidFor(caller, audit) ? events : events.map(withoutProviderWords),
   };
 }

@@ -8,7 +8,7 @@ import type { Ref } from '@/lib/core/names';
 import { judgesOf } from '@/lib/core/scoring';
 import { db, type Row } from '@/lib/infra/db';
 import { maintains, seesTasks } from '../access';
-import { verifiedEndpoints } from '../models/endpoints';
+import { shownEndpoint, verifiedEndpoints } from '../models/endpoints';
 import {
   findEnvironment,
   findVersion,
@@ -68,12 +68,18 @@ function redacted(report: AuditReport, caller: Caller, version: ResolvedVersion)
   };
 }
 
-function entryOf(row: AuditRow, version: ResolvedVersion, maintainer: boolean, verified: Set<string>): AuditEntry {
+/** Whether its judges' addresses, and their providers' own words, are the caller's to read. */
+export function paidFor(caller: Caller, { payerId }: AuditRow): boolean {
+  return payerId !== null && maintains(caller, payerId);
+}
+
+function entryOf(caller: Caller, row: AuditRow, version: ResolvedVersion, verified: Set<string>): AuditEntry {
+  const maintainer = maintains(caller, version.environment.namespaceId);
   const named = judgesOf(version.manifest.scoring);
   return auditEntrySchema.parse({
     ...row,
     judges: storedJudges(row).map((judge, index) => ({
-      ...judge,
+      ...shownEndpoint(judge, paidFor(caller, row), verified),
       verified: verified.has(judge.baseUrl),
       standard: judge.model === named[index],
     })),
@@ -107,7 +113,7 @@ export async function describeAudit(caller: Caller, version: ResolvedVersion, nu
       : { verdict: 'unchecked', tasks, sampled: 0, episodes: 0, checks: [], findings: [], faults: [] }),
     summary: summaryOf(audits, verified),
     standing: standing?.number ?? null,
-    history: audits.map((audit) => entryOf(audit, version, maintainer, verified)),
+    history: audits.map((audit) => entryOf(caller, audit, version, verified)),
     maintainer,
   };
 }

@@ -44,6 +44,15 @@ export async function verifiedEndpoints(): Promise<Set<string>> {
   return new Set(rows.map(({ baseUrl }) => baseUrl));
 }
 
+/** The path of a custom endpoint can hold a secret, so only whoever gave it sees it. */
+export function shownEndpoint<Used extends { baseUrl: string }>(
+  used: Used,
+  own: boolean,
+  verified: ReadonlySet<string>,
+): Used {
+  return own || verified.has(used.baseUrl) ? used : { ...used, baseUrl: new URL(used.baseUrl).origin };
+}
+
 function present({ baseUrl, createdAt }: Row.VerifiedEndpoint): VerifiedEndpoint {
   return { baseUrl, createdAt: createdAt.toISOString() };
 }

@@ -8,7 +8,7 @@ import { pauseReasonSchema } from '@/lib/core/outcome';
 import { originOf, setupSchema, type Setup } from '@/lib/core/setup';
 import { db, type Prisma } from '@/lib/infra/db';
 import { maintains, visibleRuns } from '../access';
-import { verifiedEndpoints } from '../models/endpoints';
+import { shownEndpoint, verifiedEndpoints } from '../models/endpoints';
 import { olderThan } from '../paging';
 import { findEnvironment, findVersion } from '../registry/resolve';
 import { activityOf } from './activity';
@@ -17,13 +17,13 @@ import { progressOf } from './figures';
 import { environmentRefOf, findRun, RUN_RELATIONS, seesRunTasks, type FoundRun } from './find';
 import { sourceOfRun } from './source';
 
-/** The path of a custom endpoint can hold a secret, so only whoever gave it sees it. A copy may hold another's. */
+/** A copy may hold endpoints that another gave. */
 function shownSetup(setup: Setup, run: FoundRun, manageable: boolean, verified: ReadonlySet<string>): Setup {
   const { agent, judge, panel } = setup;
   const credentials = credentialsSchema.parse(run.credentials);
   function shown<Used extends Endpoint>(used: Used, role: 'agent' | 'judge' | 'cast'): Used {
     const own = manageable && (run.sourceRunId === null || credentials[role] !== undefined);
-    return own || verified.has(used.baseUrl) ? used : { ...used, baseUrl: new URL(used.baseUrl).origin };
+    return shownEndpoint(used, own, verified);
   }
   return {
     ...setup,

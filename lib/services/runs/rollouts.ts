@@ -97,7 +97,7 @@ export async function listRollouts(
   };
 }
 
-function withoutProviderWords(event: TranscriptEvent): TranscriptEvent {
+export function withoutProviderWords(event: TranscriptEvent): TranscriptEvent {
   return event.type === 'retry' ? { ...event, cause: PROVIDER_FAILED } : event;
 }
 
