@@ -4,35 +4,26 @@ import type { Choice } from '@/lib/core/live';
 import { excerpt, storableText } from '@/lib/core/text';
 import { ruleFlags } from '@/lib/engine/flags';
 import type { Booking } from '@/lib/engine/venue';
-import { db } from '@/lib/infra/db';
+import { db, Prisma } from '@/lib/infra/db';
 import { storedTask } from '../registry/definition';
 import type { ResolvedVersion } from '../registry/resolve';
 import type { FoundRun } from '../runs/find';
 import { storedArtifacts } from '../work/artifact-store';
 import { endingAfter } from '../work/attempt';
-import type { Claim } from '../work/lease';
+import { claimAll, type Claim } from '../work/lease';
 import { Ledger } from '../work/ledger';
 import type { Ending } from '../work/record';
 import { requireOpen } from './outside-runs';
 
 /** Trial 1 of every task first. One whose agent has stopped only waits for its grade, which is the queue's to give. */
 async function claimNext(run: FoundRun, position: number | null): Promise<Claim | undefined> {
-  const [claim] = await db().$queryRaw<Claim[]>`
-    WITH claimed AS (
-      UPDATE "Rollout" SET status = 'running', attempt = attempt + 1, "touchedAt" = now(), "firstEvent" = "eventCount",
-        turns = 0, "badToolCalls" = 0, "agentMs" = 0
-      WHERE id = (
-        SELECT id FROM "Rollout"
-        WHERE "runId" = ${run.id} AND status = 'pending' AND "stopReason" IS NULL
-          AND (${position}::int IS NULL OR position = ${position}::int)
-          AND EXISTS (SELECT FROM "Run" WHERE id = ${run.id} AND status = 'running')
-        ORDER BY trial, position LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
-      RETURNING *)
-    SELECT c.id, c."runId", run.epoch, c.trial, c.attempt, c.faults, c."eventCount", c."firstEvent",
-      false AS "agentDone", v.key AS "taskKey", t.data AS "taskData"
-    FROM claimed c JOIN "Run" run ON run.id = c."runId"
-    JOIN "VersionTask" v ON v."versionId" = ${run.versionId} AND v.split = ${run.split} AND v.position = c.position
-    JOIN "Task" t ON t.hash = v."taskHash"`;
+  const next = Prisma.sql`ARRAY(
+    SELECT id FROM "Rollout"
+    WHERE "runId" = ${run.id} AND status = 'pending' AND "stopReason" IS NULL
+      ${position === null ? Prisma.empty : Prisma.sql`AND position = ${position}`}
+      AND EXISTS (SELECT FROM "Run" WHERE id = ${run.id} AND status = 'running')
+    ORDER BY trial, position LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)`;
+  const [claim] = await claimAll(db(), next);
   return claim;
 }
 

@@ -28,7 +28,7 @@ export interface Claim {
 }
 
 /** `ids` is an array of rollouts that nobody else can be claiming. */
-function claimAll(client: Db, ids: Prisma.Sql): Promise<Claim[]> {
+export function claimAll(client: Db, ids: Prisma.Sql): Promise<Claim[]> {
   return client.$queryRaw<Claim[]>`${PREPARED}
     WITH claimed AS (
       UPDATE "Rollout" SET

@@ -2,7 +2,10 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { rolloutId } from '@/lib/core/names';
 import { db } from '@/lib/infra/db';
+import { book } from '@/lib/services/live/bookings';
+import { loadVersion } from '@/lib/services/registry/resolve';
 import { cancelRun } from '@/lib/services/runs/control';
+import { findRun } from '@/lib/services/runs/find';
 import { getRun } from '@/lib/services/runs/read';
 import { getRollout } from '@/lib/services/runs/rollouts';
 import { reserve } from '@/lib/services/work/budget';
@@ -163,5 +166,19 @@ describe('a lease', () => {
     expect(await heartbeat([{ ...claimed, waitingOn: null }])).toHaveLength(1);
     expect(await write(claimed, [], scored(1))).toBe(true);
     expect(await withStatus('queued')).toEqual([]);
+  });
+});
+
+it("a live episode's new attempt counts none of the lost one's turns or faults", async () => {
+  const where = { id: rolloutId(run.id, 2, 1) };
+  await db().rollout.update({ where, data: { attempt: 1, turns: 3, badToolCalls: 1, injectedFaults: 2 } });
+  const found = await findRun(run.user, run.id);
+  const booking = await book(found, await loadVersion(found.versionId), { taskId: 't3' }, new Set());
+  expect(booking).toMatchObject({ rolloutId: where.id, task: { id: 't3' } });
+  expect(await db().rollout.findUnique({ where })).toMatchObject({
+    attempt: 2,
+    turns: 0,
+    badToolCalls: 0,
+    injectedFaults: 0,
   });
 });
