@@ -13,9 +13,10 @@ import { hacksOf, withRetirements } from '../hacks/controls';
 import { loadDefinition } from '../registry/definition';
 import { loadVersion, type ResolvedVersion } from '../registry/resolve';
 import { readTasks } from '../registry/tasks';
+import { MAX_LOSSES } from '../work/row-lease';
 import { openJudges } from './judges';
 import { readinessOf } from './obstacles';
-import { ended, MAX_LOSSES } from './queueing';
+import { ended } from './queueing';
 import type { Recorder } from './recorder';
 
 const HOURS = 6;

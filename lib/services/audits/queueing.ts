@@ -7,10 +7,9 @@ import { db, Prisma, type Db, type Row } from '@/lib/infra/db';
 import { deliverAudits } from '@/lib/infra/queue';
 import { loadVersion } from '../registry/resolve';
 import { queueAuditEvent } from '../webhooks/outbox';
+import { MAX_LOSSES, silence } from '../work/row-lease';
 import type { Judging } from './judges';
 
-/** An audit that kills its worker must not go round all of them for good. */
-export const MAX_LOSSES = 2;
 /** One owner's audits leave a place in each lane to the others'. */
 const RUNNING_PER_OWNER = 2;
 const BACKFILL_AT_ONCE = 20;
@@ -113,7 +112,7 @@ export async function claimAudit(lane: AuditLane): Promise<Row.Audit | undefined
 /** Queues the audits of silent workers again. Gives whether any audit may be waiting. */
 export async function sweepAudits(): Promise<boolean> {
   if ((await db().audit.count({ where: OPEN })) === 0) return false;
-  const heardAt = { lt: new Date(Date.now() - config().ENVHUB_LEASE_SECONDS * 1000) };
+  const heardAt = silence();
   const fail = (where: Prisma.AuditWhereInput, error: string): Promise<number> =>
     db().$transaction((tx) => changeAudits(tx, where, { ...ended('failed'), error }));
   const takenDown = { ...OPEN, version: { environment: { takenDownAt: { not: null } } } };

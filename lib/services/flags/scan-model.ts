@@ -11,6 +11,7 @@ import { db, type Row } from '@/lib/infra/db';
 import { clientFor } from '../models/client';
 import { storedEvents } from '../runs/events';
 import { Books, type Account } from '../work/books';
+import { eachToItsEnd } from '../work/paid-calls';
 import { scannedRollouts, stillHeld, type Reader } from './scan-rows';
 import { addFlags } from './store';
 
@@ -93,15 +94,7 @@ export async function scanWithModel(
     const client = await clientFor(endpoint, credential, allowLoopback);
     const current = Object.assign(work, { client });
 
-    // After one failure nothing new is started, but calls in flight are paid for, and so are seen to their end.
-    const failures: unknown[] = [];
-    const lane = async (): Promise<void> => {
-      for (let next; failures.length === 0 && (next = left.shift());) {
-        await readOne(current, next).catch((error: unknown) => failures.push(error));
-      }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, lane));
-    if (failures.length > 0) throw failures[0];
+    await eachToItsEnd(left, AT_ONCE, (rollout) => readOne(current, rollout));
     cursor = batch.at(-1)?.id ?? cursor;
   }
 }

@@ -1,20 +1,15 @@
 // A worker's part: claim a scan, keep its lease, and record how it ended. The row says what is to be done, and the
 // queue only delivers, as with rollouts.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
 import { excerpt } from '@/lib/core/text';
-import { config } from '@/lib/infra/config';
 import { db, type Prisma, type Row } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
 import { deliverScans, type ScanJob } from '@/lib/infra/queue';
+import { MAX_LOSSES, silence, whileLeased } from '../work/row-lease';
 import { scanWithModel } from './scan-model';
 import { countMissed, readerSchema, stillHeld } from './scan-rows';
 import { scanWithRules } from './scan-rules';
 
-/** Also the longest that a cancelled scan's calls live on. */
-const HEARTBEAT_MS = 500;
-/** A scan that kills its worker must not go round all of them for good. */
-const MAX_LOSSES = 2;
 const REQUEUED = { status: 'queued', number: { increment: 1 } } as const;
 
 function pauseAfter(error: unknown, { id }: Row.Scan): Prisma.ScanUpdateManyMutationInput {
@@ -31,35 +26,24 @@ export async function runScan({ id, number }: ScanJob, stopping: AbortSignal): P
     data: { status: 'running', heardAt: new Date() },
   });
   if (!scan) return;
-  const over = new AbortController();
-  const stop = (): void => over.abort();
-  stopping.addEventListener('abort', stop);
-  const beating = (async () => {
-    while (await sleep(HEARTBEAT_MS, true, { signal: over.signal }).catch(() => false)) {
-      const beat = db().scan.updateMany({ where: stillHeld(scan), data: { heardAt: new Date() } });
-      if ((await beat.catch(() => null))?.count === 0) stop();
+  const renew = async (): Promise<boolean> =>
+    (await db().scan.updateMany({ where: stillHeld(scan), data: { heardAt: new Date() } })).count > 0;
+  await whileLeased(stopping, renew, async (signal) => {
+    try {
+      signal.throwIfAborted();
+      if (scan.question === null) await scanWithRules(scan, signal);
+      else await scanWithModel(scan, scan.question, readerSchema.parse(scan.reader), signal);
+      // A run that was still going has gained rollouts since they were counted, and a paused scan's may have lost some.
+      const { done } = await db().scan.findUniqueOrThrow({ where: { id }, select: { done: true } });
+      const counts = { total: done, expired: await countMissed(db(), scan, done) };
+      await db().scan.updateMany({
+        where: stillHeld(scan),
+        data: { status: 'completed', finishedAt: new Date(), ...counts },
+      });
+    } catch (error) {
+      await db().scan.updateMany({ where: stillHeld(scan), data: signal.aborted ? REQUEUED : pauseAfter(error, scan) });
     }
-  })();
-
-  try {
-    stopping.throwIfAborted();
-    if (scan.question === null) await scanWithRules(scan, over.signal);
-    else await scanWithModel(scan, scan.question, readerSchema.parse(scan.reader), over.signal);
-    // A run that was still going has gained rollouts since they were counted, and a paused scan's may have lost some.
-    const { done } = await db().scan.findUniqueOrThrow({ where: { id }, select: { done: true } });
-    const counts = { total: done, expired: await countMissed(db(), scan, done) };
-    await db().scan.updateMany({
-      where: stillHeld(scan),
-      data: { status: 'completed', finishedAt: new Date(), ...counts },
-    });
-  } catch (error) {
-    const released = stopping.aborted || over.signal.aborted;
-    await db().scan.updateMany({ where: stillHeld(scan), data: released ? REQUEUED : pauseAfter(error, scan) });
-  } finally {
-    stopping.removeEventListener('abort', stop);
-    stop();
-    await beating;
-  }
+  });
 }
 
 /** Queues the scans of silent workers again, and offers the queue whatever it may have lost. */
@@ -70,7 +54,7 @@ export async function sweepScans(): Promise<void> {
     where: { ...open, run: { version: { environment: { takenDownAt: { not: null } } } } },
     data: { status: 'cancelled', finishedAt: new Date() },
   });
-  const heardAt = { lt: new Date(Date.now() - config().ENVHUB_LEASE_SECONDS * 1000) };
+  const heardAt = silence();
   await db().scan.updateMany({
     where: { status: 'running', heardAt, losses: { gte: MAX_LOSSES } },
     data: { status: 'paused', message: `${MAX_LOSSES + 1} workers in a row stopped on it. Check their memory.` },

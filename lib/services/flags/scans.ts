@@ -18,6 +18,7 @@ import { deliverScans } from '@/lib/infra/queue';
 import { maintains, requireStanding, requireUser } from '../access';
 import { refuseIfExpired } from '../expiry/readers';
 import { mayUseLoopback } from '../models/endpoints';
+import { refuse } from '../refusals';
 import { chooseModel, withKey } from '../runs/credentials';
 import { environmentRefOf, findRun, seesRunTasks, type FoundRun } from '../runs/find';
 import { findRunWithTranscripts, sightOf } from '../runs/withheld';
@@ -70,10 +71,6 @@ function present(caller: Caller, row: Row.Scan): Scan {
     createdAt: row.createdAt.toISOString(),
     finishedAt: row.finishedAt?.toISOString() ?? null,
   };
-}
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
 }
 
 function requirePrice(reader: Reader | null, budgetUsd: number | undefined): void {

@@ -13,13 +13,10 @@ import { rowsOf } from '../drafts/rows';
 import { createDraft } from '../drafts/start';
 import { discardDraft, reviseDraft } from '../drafts/store';
 import { SPLITS, type DraftTree } from '../drafts/tree';
+import { refuse } from '../refusals';
 import { columnsOf, FAMILY_COLUMN, rowOf, usualDestination } from './dataset';
 import { findGrowth } from './growths';
 import { variantsOf } from './rows';
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
-}
 
 function chosenOf(variants: Variant[], numbers: number[] | undefined): Variant[] {
   const passed = variants.filter(({ status }) => status === 'passed');

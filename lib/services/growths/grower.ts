@@ -24,6 +24,7 @@ import { storedTask } from '../registry/definition';
 import { pickSplit, type ResolvedVersion } from '../registry/resolve';
 import { readTasks } from '../registry/tasks';
 import { BUDGETED_MAX_TOKENS } from '../runs/prepare';
+import { eachToItsEnd } from '../work/paid-calls';
 import { columnsOf, FAMILY_COLUMN, rowOf, taskOf } from './dataset';
 import { modelsOf, type GrowthModels } from './models';
 import { planSchema, stillHeld, variantsOf, type Plan } from './rows';
@@ -61,17 +62,10 @@ export class Grower {
     await this.each(['audit', 'agreement', 'band'], (variant) => this.test(variant));
   }
 
-  /** After one failure nothing new is started, but calls in flight are paid for, and so are seen to their end. */
   private async each(gates: Gate[], work: (variant: Variant, all: Variant[]) => Promise<void>): Promise<void> {
     const all = await variantsOf(this.growth.id);
     const left = all.filter(({ status, gate }) => status === 'pending' && gate && gates.includes(gate));
-    const failures: unknown[] = [];
-    const lane = async (): Promise<void> => {
-      for (let next; failures.length === 0 && (next = left.shift());)
-        await work(next, all).catch((error: unknown) => failures.push(error));
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, lane));
-    if (failures.length > 0) throw failures[0];
+    await eachToItsEnd(left, AT_ONCE, (variant) => work(variant, all));
   }
 
   private save({ number }: Variant, data: Prisma.VariantUpdateManyMutationInput): Promise<void> {

@@ -1,24 +1,18 @@
 // A worker's part: claim a growth, keep its lease, and record how it ended. The row says what is to be done.
-import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HubError } from '@/lib/core/errors';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
 import type { SandboxDriver, Sandboxes } from '@/lib/core/sandbox';
 import { excerpt, storableText } from '@/lib/core/text';
-import { config } from '@/lib/infra/config';
 import { db, type Prisma, type Row } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
 import { deliverGrowths, type GrowthJob } from '@/lib/infra/queue';
 import { readinessOf } from '../audits/obstacles';
 import { loadVersion } from '../registry/resolve';
 import { cachedDefinition } from '../work/plan';
+import { MAX_LOSSES, silence, whileLeased } from '../work/row-lease';
 import { Grower, LeaseLost } from './grower';
 import { ACTIVE, endGrowths, stillHeld } from './rows';
 
-/** Also the longest that a cancelled growth's calls live on. */
-const HEARTBEAT_MS = 500;
-/** A growth that kills its worker must not go round all of them for good. */
-const MAX_LOSSES = 2;
 const REQUEUED = { status: 'queued', number: { increment: 1 } } as const;
 
 type Change = Prisma.GrowthUpdateManyMutationInput;
@@ -53,36 +47,25 @@ export async function runGrowth({ id, number }: GrowthJob, sandboxes: Sandboxes,
   });
   if (!growth) return;
   const where = stillHeld(growth);
-  const over = new AbortController();
-  setMaxListeners(0, over.signal);
-  const stop = (): void => over.abort();
-  stopping.addEventListener('abort', stop);
-  const beating = (async () => {
-    while (await sleep(HEARTBEAT_MS, true, { signal: over.signal }).catch(() => false)) {
-      const beat = db().growth.updateMany({ where, data: { heardAt: new Date() } });
-      if ((await beat.catch(() => null))?.count === 0) stop();
+  const renew = async (): Promise<boolean> =>
+    (await db().growth.updateMany({ where, data: { heardAt: new Date() } })).count > 0;
+  await whileLeased(stopping, renew, async (signal) => {
+    try {
+      signal.throwIfAborted();
+      const data = await work(growth, sandboxes, signal);
+      await (data ? db().growth.updateMany({ where, data }) : endGrowths(where, 'completed'));
+    } catch (error) {
+      const released = signal.aborted || error instanceof LeaseLost;
+      await db().growth.updateMany({ where, data: released ? REQUEUED : pauseAfter(error, growth) });
     }
-  })();
-
-  try {
-    stopping.throwIfAborted();
-    const data = await work(growth, sandboxes, over.signal);
-    await (data ? db().growth.updateMany({ where, data }) : endGrowths(where, 'completed'));
-  } catch (error) {
-    const released = stopping.aborted || over.signal.aborted || error instanceof LeaseLost;
-    await db().growth.updateMany({ where, data: released ? REQUEUED : pauseAfter(error, growth) });
-  } finally {
-    stopping.removeEventListener('abort', stop);
-    stop();
-    await beating;
-  }
+  });
 }
 
 /** Queues the growths of silent workers again, and offers the queue whatever it may have lost. */
 export async function sweepGrowths(): Promise<void> {
   if ((await db().growth.count({ where: ACTIVE })) === 0) return;
   await endGrowths({ version: { environment: { takenDownAt: { not: null } } } }, 'cancelled');
-  const heardAt = { lt: new Date(Date.now() - config().ENVHUB_LEASE_SECONDS * 1000) };
+  const heardAt = silence();
   await db().growth.updateMany({
     where: { status: 'running', heardAt, losses: { gte: MAX_LOSSES } },
     data: { status: 'paused', message: `${MAX_LOSSES + 1} workers in a row stopped on it. Check their memory.` },

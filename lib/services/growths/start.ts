@@ -10,6 +10,7 @@ import { deliverGrowths } from '@/lib/infra/queue';
 import { requireMaintainer, requireUser } from '../access';
 import { findScope, findSource, noSource, type Scope, type Source } from '../bands/source';
 import { mayUseLoopback } from '../models/endpoints';
+import { refuse } from '../refusals';
 import { findEnvironment } from '../registry/resolve';
 import { chooseModel, credentialsSchema, type Credentials } from '../runs/credentials';
 import { actorOf, recordActivity } from '../teams/activity';
@@ -22,10 +23,6 @@ import { chooseParents, whyUngrowable } from './parents';
 import type { Keys, Plan } from './rows';
 
 const USUAL_AGREEMENT = 0.8;
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
-}
 
 /** The keys are those of the payer's own run of the setup, so no task goes to an endpoint of someone else's choosing. */
 async function profiledSetup(

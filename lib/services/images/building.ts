@@ -1,5 +1,4 @@
 // A worker's part: claim a build, write its log as it goes, record how it ended, and collect unused images.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { isStoreDown, storeFaultText, storeRefusal } from '@/lib/core/errors';
 import { imageOf } from '@/lib/core/image';
@@ -16,8 +15,8 @@ import { log } from '@/lib/infra/log';
 import type { BuildJob } from '@/lib/infra/queue';
 import { adoptTasks, afterPreparing } from '../packages/tasks';
 import { loadDefinition } from '../registry/definition';
+import { whileLeased } from '../work/row-lease';
 
-const FLUSH_MS = 500;
 const HEAD_CHARACTERS = 500_000;
 const TAIL_CHARACTERS = 50_000;
 const DAY_MS = 86_400_000;
@@ -75,36 +74,31 @@ export async function runBuild(job: BuildJob, sandboxes: Sandboxes, stopping: Ab
   });
   if (!claimed) return;
   const written = new BuildLog();
-  const over = new AbortController();
-  const stop = (): void => over.abort();
-  stopping.addEventListener('abort', stop);
-  const saving = (async () => {
-    while (await sleep(FLUSH_MS, true, { signal: over.signal }).catch(() => false)) {
-      if (!(await written.save(job).catch(() => true))) stop();
-    }
-  })();
-
-  let data: Prisma.ImageBuildUpdateManyMutationInput;
-  try {
-    stopping.throwIfAborted();
-    const definition = await loadDefinition(claimed.versionId);
-    const image = claimed.task ? imageFor(definition, taskSchema.parse(parseJson(claimed.task))) : imageOf(definition);
-    if (!image) throw new Error('The version declares no image.');
-    const built = await sandboxes.images.build(image, {
-      log: (text) => written.add(text),
-      signal: over.signal,
-      fresh: claimed.fresh,
-    });
-    await adoptTasks(claimed.versionId, definition, { sandboxes, signal: over.signal });
-    data = { status: 'ready', digest: built.digest, bytes: built.bytes, finishedAt: new Date() };
-  } catch (error) {
-    if (isStoreDown(error)) log().error({ err: error, key }, 'The store failed');
-    const released = stopping.aborted || over.signal.aborted || (isStoreDown(error) && !storeRefusal(error));
-    data = released ? { status: 'queued', number: number + 1, log: '', startedAt: null } : failure(error, key);
-  }
-  stopping.removeEventListener('abort', stop);
-  stop();
-  await saving;
+  const data = await whileLeased(
+    stopping,
+    () => written.save(job),
+    async (signal): Promise<Prisma.ImageBuildUpdateManyMutationInput> => {
+      try {
+        signal.throwIfAborted();
+        const definition = await loadDefinition(claimed.versionId);
+        const image = claimed.task
+          ? imageFor(definition, taskSchema.parse(parseJson(claimed.task)))
+          : imageOf(definition);
+        if (!image) throw new Error('The version declares no image.');
+        const built = await sandboxes.images.build(image, {
+          log: (text) => written.add(text),
+          signal,
+          fresh: claimed.fresh,
+        });
+        await adoptTasks(claimed.versionId, definition, { sandboxes, signal });
+        return { status: 'ready', digest: built.digest, bytes: built.bytes, finishedAt: new Date() };
+      } catch (error) {
+        if (isStoreDown(error)) log().error({ err: error, key }, 'The store failed');
+        const released = signal.aborted || (isStoreDown(error) && !storeRefusal(error));
+        return released ? { status: 'queued', number: number + 1, log: '', startedAt: null } : failure(error, key);
+      }
+    },
+  );
   written.end();
   await written.save(job);
   await db().imageBuild.updateMany({ where: { key, number, status: 'building' }, data });

@@ -3,13 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { imageOf } from '@/lib/core/image';
 import type { ImageTask } from '@/lib/core/image-schema';
 import { stringifyJson } from '@/lib/core/json';
-import { config } from '@/lib/infra/config';
 import { db } from '@/lib/infra/db';
 import { deliverBuilds, type BuildJob } from '@/lib/infra/queue';
 import { loadDefinition } from '../registry/definition';
-
-/** A build that kills its worker must not go round all of them for good. */
-const MAX_LOSSES = 2;
+import { MAX_LOSSES, silence } from '../work/row-lease';
 
 const keys = new LRUCache<string, string>({
   max: 1000,
@@ -65,7 +62,7 @@ export async function queueImageOf(versionId: string): Promise<void> {
 export async function sweepBuilds(): Promise<void> {
   const silent = {
     status: 'building',
-    heardAt: { lt: new Date(Date.now() - config().ENVHUB_LEASE_SECONDS * 1000) },
+    heardAt: silence(),
   } as const;
   const open = await db().imageBuild.count({ where: { status: { in: ['queued', 'building'] } } });
   if (open === 0) return;

@@ -21,11 +21,11 @@ import { closedScorers, ERROR_WITHHELD, withholdsFrom, withoutWords } from '../r
 import { actingAs } from '../teams/owners';
 import { environmentSecrets } from '../teams/secret-values';
 import { admitRollouts } from '../training/admission';
+import { every } from '../work/chores';
 import { heartbeat } from '../work/lease';
 import type { Ledger } from '../work/ledger';
 import { playersOf } from '../work/players';
 import { requireSandbox } from '../work/presence';
-import { every } from '../work/worker';
 import { book } from './bookings';
 import { grantOfKey, type Grant } from './grant';
 import { findOutsideRun } from './outside-runs';

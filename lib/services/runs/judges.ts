@@ -1,8 +1,8 @@
 // Where a run calls each of the judges that its rubric names.
 import type { ModelChoice, RunRequest } from '@/lib/core/api/runs';
-import { HubError } from '@/lib/core/errors';
 import { judgesOf, type Scoring } from '@/lib/core/scoring';
 import type { Setup } from '@/lib/core/setup';
+import { refuse } from '../refusals';
 import type { ChosenModel, Credentials } from './credentials';
 
 export interface ChosenJudges {
@@ -10,10 +10,6 @@ export interface ChosenJudges {
   credentials: Pick<Credentials, 'judge' | 'panel'>;
   /** Whether they are the models that the rubric names. */
   standard: boolean;
-}
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
 }
 
 export async function chooseJudges(

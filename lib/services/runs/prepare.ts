@@ -22,6 +22,7 @@ import { FIRST_TRIALS } from '@/lib/stats/adaptive';
 import { requireUser } from '../access';
 import { selectLabelled } from '../judges/labelled';
 import { requirePrepared } from '../packages/state';
+import { refuse } from '../refusals';
 import { resolveVersion, type ResolvedVersion } from '../registry/resolve';
 import { findSubset } from '../subsets/find';
 import { actingAs } from '../teams/owners';
@@ -48,10 +49,6 @@ export interface PreparedRun {
   setup: Setup;
   standard: boolean;
   credentials: Credentials;
-}
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
 }
 
 function requireRunnable({ ref, yanked, environment }: ResolvedVersion): void {

@@ -8,6 +8,7 @@ import type { Endpoint } from '@/lib/core/model';
 import { setupSchema, type Setup } from '@/lib/core/setup';
 import { noteNewRows } from '@/lib/infra/db';
 import { requireMaintainer, requireUser } from '../access';
+import { refuse } from '../refusals';
 import { loadVersion, pickSplit } from '../registry/resolve';
 import { admitWork } from '../runs/admission';
 import { chooseModel, credentialsSchema, type Credential, type Credentials } from '../runs/credentials';
@@ -20,10 +21,6 @@ import { actingAs } from '../teams/owners';
 import { changeRun } from '../work/dispatch';
 import { liveWorkers, requireSandbox } from '../work/presence';
 import { addMissing } from './copy';
-
-function refuse(field: string, message: string, fix: string): never {
-  throw HubError.of('invalid_request', [{ field, message, fix }]);
-}
 
 function requireCompletable(run: FoundRun): void {
   const obstacle = [

@@ -5,7 +5,7 @@ import { KEEP_DELIVERIES_DAYS } from '@/lib/core/webhook-text';
 import { db } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
 import { daysFromNow } from '../accounts/codes';
-import { every } from '../work/worker';
+import { every } from '../work/chores';
 import { claimDelivery, sendDelivery, type ClaimedDelivery } from './send';
 
 const POLL_MS = 1000;

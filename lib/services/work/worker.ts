@@ -1,5 +1,4 @@
 // A worker's life: take jobs, keep their leases, sweep up after dead workers, and give back what is unfinished.
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { newId } from '@/lib/core/names';
 import type { Sandboxes } from '@/lib/core/sandbox';
@@ -23,6 +22,7 @@ import { collectImages, runBuild } from '../images/building';
 import { sweepBuilds } from '../images/queueing';
 import { forgetIdleLimits } from '../models/pace';
 import { runAttempt } from './attempt';
+import { every } from './chores';
 import { Fleet } from './fleet';
 import { claim, heartbeat, sweep, type Claim } from './lease';
 import { Ledger } from './ledger';
@@ -60,20 +60,6 @@ export interface RunningWorker {
   health(): { ready: boolean; database: boolean; draining: boolean };
   /** Takes nothing new. Without a drain, builds are handed back at once and rollouts within seconds. */
   stop(drain?: Drain): Promise<void>;
-}
-
-/** Repeats a chore, never two at a time, and gives a function that ends it. */
-export function every(ms: number, name: string, chore: () => Promise<void>): () => Promise<void> {
-  const stopped = new AbortController();
-  const loop = (async () => {
-    while (await sleep(ms, true, { signal: stopped.signal }).catch(() => false)) {
-      await chore().catch((error: unknown) => log().warn({ err: error }, `The worker's ${name} failed`));
-    }
-  })();
-  return () => {
-    stopped.abort();
-    return loop;
-  };
 }
 
 export async function startWorker(sandboxes: Sandboxes): Promise<RunningWorker> {
