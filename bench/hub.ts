@@ -41,7 +41,8 @@ export async function withHub<Result>(
 }
 
 export async function push({ credentials }: BenchHub, folder: string): Promise<ReplyOf<typeof publishEnvironment>> {
-  const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
+  const { files: packed } = await readFolder(folder);
+  const upload = { contentType: 'application/gzip', data: () => packFiles(packed) };
   return call(publishEnvironment, { upload }, credentials);
 }
 

@@ -41,7 +41,8 @@ async function publish(credentials: Credentials, name: string, tasks: number): P
     await writeFile(join(folder, 'test.jsonl'), rows.map((row) => JSON.stringify(row)).join('\n'));
     const manifest = join(folder, 'envhub.yaml');
     await writeFile(manifest, (await readFile(manifest, 'utf8')).replace('name: bench', `name: ${name}`));
-    const upload = { contentType: 'application/gzip', data: packFiles((await readFolder(folder)).files) };
+    const { files: packed } = await readFolder(folder);
+    const upload = { contentType: 'application/gzip', data: () => packFiles(packed) };
     await call(publishEnvironment, { upload, query: { visibility: 'private' } }, credentials);
   } finally {
     rmSync(folder, { recursive: true });

@@ -11,7 +11,10 @@ function announceWait(seconds: number): void {
   process.stderr.write(`The hub's rate limit is reached. Waiting ${plural(seconds, 'second')}.\n`);
 }
 
-export type CallOptions<Op extends Operation> = CallInput<Op, Readable>;
+/** A stream can be read only once, so an upload opens a new one each time that it is sent. */
+export type Upload = Blob | (() => Readable | Promise<Readable>);
+
+export type CallOptions<Op extends Operation> = CallInput<Op, Upload>;
 
 /** Gives the parsed reply, or the Response of an operation with a raw one. Throws the hub's HubError. */
 export async function call<Op extends Operation>(
@@ -23,18 +26,18 @@ export async function call<Op extends Operation>(
   if (token) headers.set('authorization', `Bearer ${token}`);
   if (onProgress) headers.set('accept', PROGRESS_TYPE);
   if (upload ?? body) headers.set('content-type', upload?.contentType ?? 'application/json');
-  const init = { method: op.method, headers, body: upload?.data ?? JSON.stringify(body), duplex: 'half' };
+  const target = url + operationUrl(op, params, query as QueryValues | undefined);
 
-  let response: Response;
-  try {
-    const target = url + operationUrl(op, params, query as QueryValues | undefined);
-    // An upload is a stream, which can be read only once.
-    const patience = { longestSeconds: upload ? 0 : 60, onWait: announceWait };
-    response = await sendPatiently(() => fetch(target, init as RequestInit), patience);
-  } catch (error) {
-    const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    throw new HubError('unavailable', `Cannot reach the hub at ${url} (${cause}). Start it, or set ENVHUB_URL.`);
+  async function send(): Promise<Response> {
+    const data = typeof upload?.data === 'function' ? await upload.data() : upload?.data;
+    const init = { method: op.method, headers, body: data ?? JSON.stringify(body), duplex: 'half' };
+    return fetch(target, init as RequestInit).catch((error: unknown) => {
+      const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
+      throw new HubError('unavailable', `Cannot reach the hub at ${url} (${cause}). Start it, or set ENVHUB_URL.`);
+    });
   }
+
+  const response = await sendPatiently(send, { longestSeconds: 60, onWait: announceWait });
   if (response.status === 401 && op.scope && !token) {
     throw new HubError('unauthenticated', `You are not logged in to ${url}. Run "envhub login", or set ENVHUB_TOKEN.`);
   }

@@ -88,7 +88,7 @@ test('a zipped workbook and a fetched Hugging Face dataset give the same tasks, 
       .replace('.jsonl', '.xlsx')
       .replace('1.0.0', version);
     const archive = zipOf({ 'codes/envhub.yaml': manifest, 'codes/data/test.xlsx': workbookOf({ Tasks: cells }) });
-    const upload = { contentType: 'application/zip', data: Readable.from([archive]) };
+    const upload = { contentType: 'application/zip', data: () => Readable.from([archive]) };
     return user.api(registry.publishEnvironment, { upload, onProgress: ({ stage }) => steps.push(stage) });
   };
   const padded = ['Zip code?', { number: '420', format: '00000' }];

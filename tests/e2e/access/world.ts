@@ -124,7 +124,7 @@ async function archiveOf(files: Files): Promise<Buffer> {
 }
 
 function upload(data: Buffer | string) {
-  return { contentType: 'application/octet-stream', data: Readable.from([Buffer.from(data)]) };
+  return { contentType: 'application/octet-stream', data: () => Readable.from([Buffer.from(data)]) };
 }
 
 async function visitor(url: string, { name, password, token }: TestUser): Promise<Visitor> {

@@ -2,14 +2,12 @@
 import { once } from 'node:events';
 import { createServer, request as send } from 'node:http';
 import { connect, createServer as createTcpServer, type Server, type Socket } from 'node:net';
-import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { call } from '@/lib/cli/client';
 import { OPERATIONS } from '@/lib/core/api';
 import { getAccount } from '@/lib/core/api/accounts';
 import { sendPatiently } from '@/lib/core/api/call';
-import { publishEnvironment } from '@/lib/core/api/registry';
 import { newId } from '@/lib/core/names';
 import { identify } from '@/lib/http/identity';
 import { errorResponse, readBody } from '@/lib/http/route';
@@ -210,7 +208,7 @@ test('a long URL is refused by name, and a body that is declared too large is re
   await expect(readBody(request, z.object({}))).rejects.toThrow('A JSON body can be 8 MB at most.');
 });
 
-test('the CLI waits out a short limit and says so, but sends no upload twice and sits out no long wait', async () => {
+test('the CLI waits out a short limit and says so, but sits out no long wait', async () => {
   const waits: string[] = [];
   const server = createServer((_request, response) => {
     const wait = waits.shift();
@@ -224,10 +222,8 @@ test('the CLI waits out a short limit and says so, but sends no upload twice and
   waits.push('1');
   expect(await call(getAccount, {}, hub)).toEqual({});
   expect(said.mock.calls).toEqual([["The hub's rate limit is reached. Waiting 1 second.\n"]]);
-  waits.push('900', '1');
+  waits.push('900');
   await expect(call(getAccount, {}, hub)).rejects.toThrow('Try again in 900.');
-  const upload = { contentType: 'application/gzip', data: Readable.from([Buffer.from('x')]) };
-  await expect(call(publishEnvironment, { upload }, hub)).rejects.toThrow('Try again in 1.');
 
   waits.push(...Array(5).fill('0.01'));
   expect((await sendPatiently(() => fetch(hub.url), { longestSeconds: 1 })).status).toBe(429);
