@@ -1,11 +1,12 @@
 // An audit's report as text, the same for a folder and for a version on the hub.
 import type { Audit } from '@/lib/core/api/audits';
 import type { AuditReport, Finding } from '@/lib/core/audit';
-import { isUnderWay, judgeText, overturnedText, progressText, reasonText, usageText } from '@/lib/core/audit-status';
+import { judgeText, overturnedText, progressText, reasonText, usageText } from '@/lib/core/audit-status';
 import { verdictSentence } from '@/lib/core/audit-text';
 import { formatCount } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
-import { table } from './output';
+import { isUnderWay } from '@/lib/core/under-way';
+import { minute, table } from './output';
 
 const TASKS_NAMED = 8;
 const STATUSES = { passed: 'passed', failed: 'FAILED', unchecked: 'unchecked', not_applicable: 'does not apply' };
@@ -41,7 +42,7 @@ export function describeAudit(audit: Audit): string {
   const rows = history.map((each) => [
     String(each.number),
     `${each.verdict ?? each.status}${each.number === standing ? ' (stands)' : ''}`,
-    each.queuedAt.slice(0, 16).replace('T', ' '),
+    minute(each.queuedAt),
     [reasonText(each), each.error].filter(Boolean).join('. '),
   ]);
   return [

@@ -28,3 +28,16 @@ export function table(header: string[], rows: string[][]): string {
 export function warn(warnings: Problem[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${printable(describeProblem(warning))}\n`);
 }
+
+/** Goes to standard error, so that a script can capture what is printed alone. */
+export function remark(command: Command, message: string): void {
+  if (!wantsJson(command)) process.stderr.write(`${message}\n`);
+}
+
+export function day(time: string | null): string {
+  return time?.slice(0, 10) ?? 'never';
+}
+
+export function minute(time: string): string {
+  return time.slice(0, 16).replace('T', ' ');
+}

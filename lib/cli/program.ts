@@ -33,45 +33,55 @@ import { addTrainingJobCommands } from './commands/training-jobs';
 import { addVersionCommands } from './commands/versions';
 import { addWebhookCommands } from './commands/webhooks';
 
-export function createProgram(): Command {
-  const program = new Command('envhub')
+/** The headings of the help, and what adds the commands under each. */
+const SECTIONS: Record<string, ((program: Command) => void)[]> = {
+  'Environments:': [
+    addRegistryCommands,
+    addSourceCommands,
+    addGenerateCommands,
+    addDraftCommands,
+    addImageCommands,
+    addHarborCommands,
+  ],
+  'Runs and results:': [
+    addModelCommands,
+    addRunCommands,
+    addDashboardCommands,
+    addArtifactCommands,
+    addCompareCommand,
+    addLeaderboardCommands,
+    addVersionCommands,
+    addResultCommands,
+  ],
+  'Checking the scoring:': [addAuditCommands, addJudgeCommands, addFlagCommands, addHackCommands],
+  'Training:': [
+    addBandCommands,
+    addGrowthCommands,
+    addLiveCommands,
+    addRewardCommands,
+    addTrainingDataCommands,
+    addTrainingJobCommands,
+  ],
+  'Accounts and community:': [addAccountCommands, addTeamCommands, addWebhookCommands, addCommunityCommands],
+  'Running a hub:': [addHubCommands, addAdminCommands, addBackupCommands, addRotateKeyCommand],
+};
+
+export function createProgram(args = process.argv.slice(2)): Command {
+  const program: Command = new Command('envhub')
     .description('Publish, run and pull environments. Reads ENVHUB_URL and ENVHUB_TOKEN.')
-    .version(version)
+    // Commander takes this flag anywhere, so `pull REF --version 2.0.0` would succeed and do nothing.
+    .on('option:version', () => {
+      if (args.every((word) => word.startsWith('-'))) return;
+      program.error("error: --version prints Envhub's own. Name an environment's version as owner/name@version.");
+    })
+    .version(version, '--version', "print Envhub's version")
     .option('--json', 'print one JSON value, the same shape as the REST reply')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  addHubCommands(program);
-  addRotateKeyCommand(program);
-  addAccountCommands(program);
-  addRegistryCommands(program);
-  addModelCommands(program);
-  addRunCommands(program);
-  addLeaderboardCommands(program);
-  addCompareCommand(program);
-  addResultCommands(program);
-  addBandCommands(program);
-  addGrowthCommands(program);
-  addDashboardCommands(program);
-  addDraftCommands(program);
-  addSourceCommands(program);
-  addCommunityCommands(program);
-  addVersionCommands(program);
-  addTeamCommands(program);
-  addWebhookCommands(program);
-  addAdminCommands(program);
-  addBackupCommands(program);
-  addImageCommands(program);
-  addArtifactCommands(program);
-  addJudgeCommands(program);
-  addAuditCommands(program);
-  addFlagCommands(program);
-  addHackCommands(program);
-  addLiveCommands(program);
-  addRewardCommands(program);
-  addHarborCommands(program);
-  addTrainingDataCommands(program);
-  addTrainingJobCommands(program);
-  addGenerateCommands(program);
+  for (const [heading, adders] of Object.entries(SECTIONS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
   return program;
 }

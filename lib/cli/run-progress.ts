@@ -2,15 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Presets, SingleBar } from 'cli-progress';
 import { getRun, type RunSummary } from '@/lib/core/api/runs';
-import { HubError } from '@/lib/core/errors';
 import { formatPercent } from '@/lib/core/format';
 import { call } from './client';
 import { printable } from './output';
+import { despiteOutage } from './waiting';
 
 const FIRST_POLL_MS = 150;
 const SLOWEST_POLL_MS = 1000;
-/** The run goes on without the web process, so a restart of the hub is waited out. */
-const OUTAGE_MS = 120_000;
 
 function note({ passRate, rollouts, waiting }: RunSummary): string {
   const parts = [
@@ -19,19 +17,6 @@ function note({ passRate, rollouts, waiting }: RunSummary): string {
     waiting,
   ];
   return printable(parts.filter(Boolean).join(' · ')).replace(/\s+/g, ' ');
-}
-
-async function poll(id: string): Promise<RunSummary> {
-  const deadline = Date.now() + OUTAGE_MS;
-  for (;;) {
-    try {
-      return await call(getRun, { params: { id } });
-    } catch (error) {
-      const passing = !(error instanceof HubError) || error.code === 'unavailable' || error.code === 'internal';
-      if (!passing || Date.now() > deadline) throw error;
-      await sleep(SLOWEST_POLL_MS);
-    }
-  }
 }
 
 export async function followRun(started: RunSummary): Promise<RunSummary> {
@@ -48,7 +33,7 @@ export async function followRun(started: RunSummary): Promise<RunSummary> {
       wait = Math.min(wait * 1.3, SLOWEST_POLL_MS)
     ) {
       await sleep(wait);
-      run = await poll(run.id);
+      run = await despiteOutage(() => call(getRun, { params: { id: started.id } }));
       bar.setTotal(run.rollouts.total);
       bar.update(done(run), { note: note(run) });
     }

@@ -1,25 +1,17 @@
 import { Argument, InvalidArgumentError, type Command } from 'commander';
 import * as api from '@/lib/core/api/accounts';
 import { scopeSchema, type Scope } from '@/lib/core/caller';
+import { USER } from '../arguments';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table, wantsJson } from '../output';
+import { day, print, remark, table } from '../output';
 import { allPages } from '../pages';
 import { addLoginCommands } from './accounts-login';
-
-export function day(time: string | null): string {
-  return time?.slice(0, 10) ?? 'never';
-}
 
 function scopesOption(text: string): Scope[] {
   const scopes = scopeSchema.array().safeParse(text.split(/[\s,]+/).filter(Boolean)).data;
   if (!scopes) throw new InvalidArgumentError(`Choose from ${scopeSchema.options.join(', ')}.`);
   return scopes;
-}
-
-/** Goes to standard error, so that a script can capture the secret alone. */
-export function remark(command: Command, message: string): void {
-  if (!wantsJson(command)) process.stderr.write(`${message}\n`);
 }
 
 function addTokenCommands(tokens: Command): void {
@@ -68,7 +60,7 @@ export function addUserCommands(admin: Command): void {
   admin
     .command('signup')
     .description('show or choose who may sign up')
-    .addArgument(new Argument('[mode]').choices(api.signupModeSchema.options))
+    .addArgument(new Argument('[mode]', 'without one, the present mode is shown').choices(api.signupModeSchema.options))
     .action(async (mode: api.SignupMode | undefined, _options: object, command: Command) => {
       const policy = await (mode ? call(api.setSignupPolicy, { body: { mode } }) : call(api.getSignupPolicy));
       print(command, policy, () => `Sign-up is ${MODES[policy.mode]} (${SOURCES[policy.setBy]}).`);
@@ -130,8 +122,8 @@ export function addUserCommands(admin: Command): void {
   admin
     .command('role')
     .description('make a user an admin, or an ordinary user again')
-    .argument('<name>')
-    .addArgument(new Argument('<role>').choices(['admin', 'user']))
+    .argument(...USER)
+    .addArgument(new Argument('<role>', 'their new role').choices(['admin', 'user']))
     .action(async (name: string, role: string, _options: object, command: Command) => {
       const user = await call(api.updateUser, { params: { name }, body: { admin: role === 'admin' } });
       print(command, user, () => `${user.name} is now ${user.admin ? 'an admin' : 'an ordinary user'}.`);

@@ -4,11 +4,12 @@ import { HubError } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { QUOTA_LABELS, QUOTA_NAMES, type Quotas } from '@/lib/core/quotas';
+import { USER } from '../arguments';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table } from '../output';
+import { day, print, remark, table } from '../output';
 import { allPages } from '../pages';
-import { addUserCommands, day, remark } from './accounts';
+import { addUserCommands } from './accounts';
 import { addStatusCommand } from './admin-status';
 import { describeUsage } from './teams-owned';
 
@@ -67,6 +68,12 @@ function addQuotaCommands(admin: Command): void {
     });
 }
 
+function wholeEnvironment(text: string): { owner: string; name: string } {
+  const { owner, name, version } = parseRef(text);
+  if (version) throw new HubError('invalid_request', `A takedown covers all versions. Write ${owner}/${name}.`);
+  return { owner, name };
+}
+
 function addTakedownCommands(admin: Command): void {
   admin
     .command('takedowns')
@@ -87,7 +94,7 @@ function addTakedownCommands(admin: Command): void {
     .argument('<environment>', 'owner/name')
     .requiredOption('--reason <text>', 'its owner sees it')
     .action(async (ref: string, body: { reason: string }, command: Command) => {
-      const reply = await call(api.takeDown, { params: parseRef(ref), body });
+      const reply = await call(api.takeDown, { params: wholeEnvironment(ref), body });
       print(
         command,
         reply,
@@ -100,7 +107,7 @@ function addTakedownCommands(admin: Command): void {
     .description('reverse a takedown')
     .argument('<environment>', 'owner/name')
     .action(async (ref: string, _options: object, command: Command) => {
-      const reply = await call(api.restoreEnvironment, { params: parseRef(ref) });
+      const reply = await call(api.restoreEnvironment, { params: wholeEnvironment(ref) });
       print(command, reply, ({ restored }) => `Restored ${restored}.`);
     });
 }
@@ -115,7 +122,7 @@ export function addAdminCommands(program: Command): void {
   admin
     .command('reset')
     .description("print a link that sets a user's password once")
-    .argument('<name>')
+    .argument(...USER)
     .action(async (name: string, _options: object, command: Command) => {
       const link = await call(api.createPasswordReset, { params: { name } });
       remark(command, 'This link works once, for a day. It is shown only now.');
@@ -125,7 +132,7 @@ export function addAdminCommands(program: Command): void {
   admin
     .command('suspend')
     .description('stop a user from signing in, using tokens and running')
-    .argument('<name>')
+    .argument(...USER)
     .requiredOption('--reason <text>', 'they can read it')
     .action(async (name: string, body: { reason: string }, command: Command) => {
       print(command, await call(api.suspendUser, { params: { name }, body }), (user) => `Suspended ${user.name}.`);
@@ -134,7 +141,7 @@ export function addAdminCommands(program: Command): void {
   admin
     .command('reinstate')
     .description('lift a suspension')
-    .argument('<name>')
+    .argument(...USER)
     .action(async (name: string, _options: object, command: Command) => {
       print(command, await call(api.reinstateUser, { params: { name } }), (user) => `Reinstated ${user.name}.`);
     });

@@ -2,17 +2,17 @@ import type { Command } from 'commander';
 import * as api from '@/lib/core/api/audits';
 import { plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { REF } from '../arguments';
 import { call } from '../client';
-import { print, table } from '../output';
+import { day, print, table } from '../output';
 import { allPages } from '../pages';
 
-const REF = ['<ref>', 'owner/name, or owner/name@version'] as const;
-const SPLIT = ['--split <name>', 'the split of the ids (default: test, or else the first visible one)'] as const;
+const OF_SPLIT = ['--split <name>', 'the split of the ids (default: test, or else the first visible one)'] as const;
 
 async function list(text: string, _options: object, command: Command): Promise<void> {
   const { version, ...params } = parseRef(text);
   const all = await allPages('tasks', (page) => call(api.listQuarantine, { params, query: { version, ...page } }));
-  const rows = all.tasks.map(({ split, id, by, at, reason }) => [split, id, by, at.slice(0, 10), reason]);
+  const rows = all.tasks.map(({ split, id, by, at, reason }) => [split, id, by, day(at), reason]);
   print(command, all, ({ ref }) =>
     rows.length > 0 ? table(['SPLIT', 'TASK', 'BY', 'SINCE', 'REASON'], rows) : `No task of ${ref} is quarantined.`,
   );
@@ -44,13 +44,13 @@ export function addQuarantineCommands(program: Command): void {
     .argument('[ids...]', 'of the tasks')
     .requiredOption('--reason <text>', 'shown to everyone who can read them')
     .option('--faulty', 'every task that the audits found broken or flaky')
-    .option(...SPLIT)
+    .option(...OF_SPLIT)
     .action(add);
   quarantine
     .command('release')
     .description('release tasks from quarantine')
     .argument(...REF)
     .argument('<ids...>', 'of the tasks')
-    .option(...SPLIT)
+    .option(...OF_SPLIT)
     .action(release);
 }

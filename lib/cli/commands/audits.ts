@@ -3,16 +3,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/audits';
 import type { AuditReport } from '@/lib/core/audit';
-import { isUnderWay, progressText } from '@/lib/core/audit-status';
+import { progressText } from '@/lib/core/audit-status';
 import { HubError } from '@/lib/core/errors';
 import { parseRef } from '@/lib/core/names';
+import { isUnderWay } from '@/lib/core/under-way';
 import { describeAudit, describeReport } from '../audit-report';
 import { call } from '../client';
 import { isFolder } from '../is-folder';
-import { collect, integerOption, numberOption } from '../options';
+import { judgesOf, withJudgeChoice, type JudgeOptions } from '../judge-options';
+import { collect, integerOption, numberOption, refuseFlags } from '../options';
 import { print, printable } from '../output';
+import { despiteOutage } from '../waiting';
 import { addQuarantineCommands } from './audits-quarantine';
-import { judgesOf, withJudgeChoice, type JudgeOptions } from './versions';
 
 const POLL_MS = { first: 100, longest: 1000 };
 /** A quick audit prints no progress. */
@@ -27,6 +29,8 @@ interface AuditOptions extends JudgeOptions {
   secret?: string[];
   allowNetwork?: boolean;
   cells?: string;
+  budget?: number;
+  wait?: boolean;
 }
 
 function progressPrinter(): (line: string) => void {
@@ -35,11 +39,6 @@ function progressPrinter(): (line: string) => void {
   return (line) => {
     if (line !== last && performance.now() > due) process.stderr.write(`${printable((last = line))}\n`);
   };
-}
-
-function refuseFlags(given: Record<string, unknown>, why: string): void {
-  const flag = Object.keys(given).find((name) => given[name] !== undefined);
-  if (flag) throw new HubError('invalid_request', `${flag} ${why}`);
 }
 
 async function waitFor(first: api.Audit, number: number | undefined): Promise<api.Audit> {
@@ -51,23 +50,21 @@ async function waitFor(first: api.Audit, number: number | undefined): Promise<ap
     if (!open) return audit;
     say(progressText(open));
     await sleep(pause);
-    audit = await call(api.getAudit, { params: { owner, name }, query: { version, number } });
+    audit = await despiteOutage(() => call(api.getAudit, { params: { owner, name }, query: { version, number } }));
   }
 }
 
 async function auditVersion(ref: string, options: AuditOptions, command: Command): Promise<AuditReport | null> {
-  const { secret, allowNetwork, cells, sample, owner, number, wait } = options;
-  refuseFlags(
-    { '--secret': secret, '--allow-network': allowNetwork, '--cells': cells },
-    `is for a folder. To name one, write ./${ref}.`,
-  );
+  const { sample, owner, number, wait, budget: budgetUsd } = options;
+  refuseFlags(options, ['secret', 'allowNetwork', 'cells'], `is for a folder. To name one, write ./${ref}.`);
   const { version, ...params } = parseRef(ref);
   if (options.cancel) {
     print(command, await call(api.cancelAudit, { params, query: { version } }), describeAudit);
     return null;
   }
-  const { judge, panel, budgetUsd } = judgesOf(options);
+  const { judge, panel } = judgesOf(options);
   const again = Boolean(options.again ?? judge ?? panel) || sample !== undefined;
+  if (!again) refuseFlags(options, ['owner', 'budget'], 'is for a new audit. Add --again.');
   const first = await (again
     ? call(api.startAudit, { params, query: { version }, body: { sample, judge, panel, owner, budgetUsd } })
     : call(api.getAudit, { params, query: { version, number } }));
@@ -87,11 +84,8 @@ async function auditVersion(ref: string, options: AuditOptions, command: Command
 }
 
 async function auditHere(dir: string, options: AuditOptions, command: Command): Promise<AuditReport> {
-  const { cancel, number, owner, sample, secret, allowNetwork, cells } = options;
-  refuseFlags(
-    { '--cancel': cancel, '--number': number, '--owner': owner, '--budget': options.budget },
-    'is for a version on the hub, not a folder.',
-  );
+  const { sample, secret, allowNetwork, cells } = options;
+  refuseFlags(options, ['cancel', 'number', 'owner', 'budget'], 'is for a version on the hub, not a folder.');
   const { judge, panel } = judgesOf(options);
   const say = progressPrinter();
   const { auditFolder } = await import('../local/audit');
@@ -118,8 +112,7 @@ export function addAuditCommands(program: Command): void {
     .option('--again', 'start a new audit, as --sample and a judge also do')
     .option('--sample <n>', 'play every control on this many tasks', integerOption)
     .addOption(new Option('--number <n>', 'show an earlier audit').argParser(integerOption).conflicts(starting))
-    .addOption(new Option('--cancel', 'cancel the audit that a maintainer started').conflicts([...starting, 'number']))
-    .optionsGroup('The judge, where the rubric has one:');
+    .addOption(new Option('--cancel', 'cancel the audit that a maintainer started').conflicts([...starting, 'number']));
   withJudgeChoice(command)
     .option('--owner <team>', "use this team's saved models")
     .option('--budget <usd>', 'fail before the judges could cost more than this', numberOption)

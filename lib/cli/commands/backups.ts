@@ -47,7 +47,7 @@ export function addBackupCommands(program: Command): void {
   program
     .command('restore')
     .description('make a new hub from a backup, in an unused data folder or an empty database')
-    .argument('<file>')
+    .argument('<file>', 'as "envhub backup" wrote it')
     .action(async (file: string, _options: unknown, command: Command) => {
       const { restore } = await import('@/lib/launcher/backup/restore');
       const report = await restore({ ...visit, file });

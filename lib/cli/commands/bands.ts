@@ -5,6 +5,7 @@ import { BAND_PRESETS, bandText } from '@/lib/core/band';
 import { bandTitle, gradientBasis, POOLING_RULE, setupTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
 import { formatCount, formatInterval, formatPercent, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { REF } from '../arguments';
 import { call } from '../client';
 import { integerOption } from '../options';
 import { print, table } from '../output';
@@ -78,7 +79,7 @@ function describeBands(bands: Bands): string {
 export function addBandCommands(program: Command): void {
   withSourceOptions(program.command('bands'))
     .description('show how hard the tasks are, and how many are worth training on')
-    .argument('<ref>', 'owner/name, or owner/name@version')
+    .argument(...REF)
     .option('--band <band>', `${BAND_HELP} (default: sweet-spot)`)
     .option('--group <size>', `rollouts in a training group (default: ${GROUP_SIZE.usual})`, integerOption)
     .option('--label <column>', "the column with the author's difficulty label")

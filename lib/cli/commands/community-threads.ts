@@ -6,10 +6,12 @@ import type { BodyOf, QueryOf } from '@/lib/core/api/operation';
 import { formatCount } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { excerpt } from '@/lib/core/text';
+import { ENVIRONMENT, REF } from '../arguments';
 import { call } from '../client';
-import { print, table } from '../output';
+import { day, print, table } from '../output';
 import { allPages } from '../pages';
 
+const THREAD = ['<thread>', "the thread's id"] as const;
 const BODY = ['--body <markdown>', 'the comment, or - to read it from standard input'] as const;
 
 async function bodyOf({ body }: { body: string }): Promise<string> {
@@ -36,17 +38,12 @@ async function list(text: string, filter: Partial<QueryOf<typeof api.listThreads
   print(command, all, () =>
     rows.length > 0
       ? table(['THREAD', 'STATE', 'TASK', 'AUTHOR', 'COMMENTS', 'TITLE'], rows)
-      : `No thread matches (${all.open} open, ${all.closed} closed). \`envhub threads new\` starts one.`,
+      : `No thread matches (${all.open} open, ${all.closed} closed). \`envhub threads create\` starts one.`,
   );
 }
 
 function describeComment({ id, author, byMaintainer, createdAt, editedAt, deletedBy, body }: api.Comment): string {
-  const heading = [
-    `${author}${byMaintainer ? ' (maintainer)' : ''}`,
-    createdAt.slice(0, 10),
-    editedAt ? 'edited' : [],
-    id,
-  ];
+  const heading = [`${author}${byMaintainer ? ' (maintainer)' : ''}`, day(createdAt), editedAt ? 'edited' : [], id];
   const text = deletedBy ? `Deleted by ${deletedBy === 'author' ? 'its author' : 'a maintainer'}.` : body;
   // Indented, so that no comment can pass for another's heading.
   return `${heading.flat().join(' · ')}\n${text.trimEnd().replace(/\r\n/g, '\n').replace(/^/gm, '  ')}`;
@@ -82,7 +79,7 @@ function addCommentCommands(program: Command): void {
   comments
     .command('add')
     .description('comment in a thread')
-    .argument('<thread>')
+    .argument(...THREAD)
     .requiredOption(...BODY)
     .action(async (id: string, options: { body: string }, command: Command) => {
       const comment = await call(api.createComment, { params: { id }, body: { body: await bodyOf(options) } });
@@ -91,7 +88,7 @@ function addCommentCommands(program: Command): void {
   comments
     .command('edit')
     .description('replace the text of your comment')
-    .argument('<comment>')
+    .argument('<comment>', "the comment's id")
     .requiredOption(...BODY)
     .action(async (id: string, options: { body: string }, command: Command) => {
       const comment = await call(api.updateComment, { params: { id }, body: { body: await bodyOf(options) } });
@@ -100,7 +97,7 @@ function addCommentCommands(program: Command): void {
   comments
     .command('delete')
     .description('delete your comment, or remove one as a maintainer')
-    .argument('<comment>')
+    .argument('<comment>', "the comment's id")
     .action(async (id: string, _options: object, command: Command) => {
       print(command, await call(api.deleteComment, { params: { id } }), () => `Deleted the comment ${id}.`);
     });
@@ -111,16 +108,20 @@ export function addThreadCommands(program: Command): void {
   threads
     .command('list', { isDefault: true })
     .description("list an environment's threads")
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .addOption(new Option('--state <state>', 'default: open').choices(api.threadStateSchema.options))
     .option('--task <id>', 'only those about this task')
     .option('--split <name>', 'only those about tasks of this split')
     .action(list);
-  threads.command('show').description('print a thread with its comments').argument('<thread>').action(show);
   threads
-    .command('new')
+    .command('show')
+    .description('print a thread with its comments')
+    .argument(...THREAD)
+    .action(show);
+  threads
+    .command('create')
     .description('start a thread')
-    .argument('<ref>', 'owner/name, or owner/name@version')
+    .argument(...REF)
     .requiredOption('--title <text>', 'what it is about')
     .requiredOption(...BODY)
     .option('--task <id>', 'the task that it is about')
@@ -130,19 +131,19 @@ export function addThreadCommands(program: Command): void {
     threads
       .command(name)
       .description(description)
-      .argument('<thread>')
+      .argument(...THREAD)
       .action((id: string, _options: object, command: Command) => change(id, body, command));
   }
   threads
     .command('retitle')
     .description("change a thread's title")
-    .argument('<thread>')
-    .argument('<title>')
+    .argument(...THREAD)
+    .argument('<title>', 'the new one')
     .action((id: string, title: string, _options: object, command: Command) => change(id, { title }, command));
   threads
     .command('delete')
     .description('delete a thread with its comments')
-    .argument('<thread>')
+    .argument(...THREAD)
     .action(async (id: string, _options: object, command: Command) => {
       print(command, await call(api.deleteThread, { params: { id } }), () => `Deleted the thread ${id}.`);
     });

@@ -1,13 +1,15 @@
 // star, fork, owner and trials.
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import * as api from '@/lib/core/api/community';
 import { ORIGIN_NAMES } from '@/lib/core/api/leaderboards';
 import { describeProblem } from '@/lib/core/errors';
 import { leftOutText } from '@/lib/core/fork-text';
 import { formatReward, plural } from '@/lib/core/format';
-import { parseRef, visibilitySchema, type Visibility } from '@/lib/core/names';
+import { parseRef } from '@/lib/core/names';
+import { ENVIRONMENT, REF } from '../arguments';
 import { call } from '../client';
-import { print, table } from '../output';
+import { visibilityOf, withVisibility, type VisibilityOptions } from '../options';
+import { day, print, table } from '../output';
 import { allPages } from '../pages';
 import { addThreadCommands } from './community-threads';
 import { environmentTable } from './registry-browse';
@@ -22,15 +24,15 @@ async function star(text: string, starred: boolean, command: Command): Promise<v
   );
 }
 
-interface ForkOptions {
+interface ForkOptions extends VisibilityOptions {
   owner?: string;
   name?: string;
-  visibility?: Visibility;
 }
 
 async function fork(text: string, options: ForkOptions, command: Command): Promise<void> {
   const { version, ...params } = parseRef(text);
-  print(command, await call(api.forkEnvironment, { params, body: { ...options, version } }), (made) =>
+  const body = { owner: options.owner, name: options.name, visibility: visibilityOf(options), version };
+  print(command, await call(api.forkEnvironment, { params, body }), (made) =>
     [
       `Forked ${made.forkedFrom} to ${made.ref}, which is ${made.visibility}.`,
       leftOutText(made.leftOut) ?? [],
@@ -55,7 +57,7 @@ async function forks(text: string, _options: object, command: Command): Promise<
 async function owner(name: string, _options: object, command: Command): Promise<void> {
   print(command, await call(api.getOwner, { params: { owner: name } }), (one) =>
     [
-      `${one.name}, a ${one.kind} since ${one.createdAt.slice(0, 10)}`,
+      `${one.name}, a ${one.kind} since ${day(one.createdAt)}`,
       one.description || [],
       `${plural(one.environments, 'environment')}: envhub list --owner ${one.name}`,
       one.kind === 'user' ? `${plural(one.stars, 'star')}: envhub list --starred-by ${one.name}` : [],
@@ -77,7 +79,7 @@ function describeTrials({ ref, split, id, setups }: api.TaskTrials): string {
     const setup = [ORIGIN_NAMES[origin], ...differences].join(', ');
     return `${model} (${setup}): ${passed} of ${scored} passed\n${table(['ROLLOUT', 'OUTCOME', 'REWARD'], rows)}`;
   });
-  return [...blocks, '`envhub transcript ROLLOUT` shows one.'].join('\n\n');
+  return [...blocks, '`envhub runs transcript ROLLOUT` shows one.'].join('\n\n');
 }
 
 async function trials(text: string, id: string, { split }: { split?: string }, command: Command): Promise<void> {
@@ -89,27 +91,34 @@ export function addCommunityCommands(program: Command): void {
   program
     .command('star')
     .description('star an environment')
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .action((ref: string, _options: object, command: Command) => star(ref, true, command));
   program
     .command('unstar')
     .description('take back a star')
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .action((ref: string, _options: object, command: Command) => star(ref, false, command));
-  program
-    .command('fork')
-    .description('copy a version into an environment of your own')
-    .argument('<ref>', 'owner/name, or owner/name@version')
+  withVisibility(program.command('fork'))
+    .description('copy a version into an environment of your own, by default as visible as its origin')
+    .argument(...REF)
     .option('--owner <team>', 'a team that you maintain (default: you)')
     .option('--name <name>', "the fork's name (default: the origin's)")
-    .addOption(new Option('--visibility <visibility>', "default: the origin's").choices(visibilitySchema.options))
+
     .action(fork);
-  program.command('forks').description("list an environment's forks").argument('<ref>', 'owner/name').action(forks);
-  program.command('owner').description('describe a user or a team').argument('<name>').action(owner);
+  program
+    .command('forks')
+    .description("list an environment's forks")
+    .argument(...ENVIRONMENT)
+    .action(forks);
+  program
+    .command('owner')
+    .description('describe a user or a team')
+    .argument('<name>', 'of the user or the team')
+    .action(owner);
   program
     .command('trials')
     .description("list every setup's trials of one task")
-    .argument('<ref>', 'owner/name, or owner/name@version')
+    .argument(...REF)
     .argument('<task>', "the task's id")
     .option('--split <name>', 'default: the first split that has the task')
     .action(trials);

@@ -4,6 +4,7 @@ import { formatP, formatPointRange } from '@/lib/core/comparison-text';
 import { binLabel, familyCounts, formatScore, SOLVED } from '@/lib/core/dashboard-text';
 import { formatCount, formatInterval, formatPercent, formatPoints, plural } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
+import { RUN } from '../arguments';
 import { call } from '../client';
 import { numberOption } from '../options';
 import { print, table } from '../output';
@@ -139,7 +140,7 @@ export function addDashboardCommands(program: Command): void {
   program
     .command('dashboard')
     .description("print a run's reliability, rewards and causes of failure")
-    .argument('<run>', "the run's id")
+    .argument(...RUN)
     .option('--by <column>', 'break the score down by this metadata column')
     .action(async (id: string, { by }: { by?: string }, command: Command) => {
       print(command, await call(api.getDashboard, { params: { id }, query: { by } }), describeDashboard);
@@ -148,17 +149,21 @@ export function addDashboardCommands(program: Command): void {
   program
     .command('grid')
     .description("print a run's task × trial grid, all pages")
-    .argument('<run>', "the run's id")
+    .argument(...RUN)
     .addOption(new Option('--faults <any>', 'rollouts with or without an injected fault').choices(['some', 'none']))
     .addOption(new Option('--outcome <class>', 'tasks with such a rollout').choices(api.outcomeFilterSchema.options))
-    .addOption(new Option('--solved <how-often>').choices(api.solvedSchema.options))
+    .addOption(
+      new Option('--solved <how-often>', 'tasks by how many of their trials passed').choices(api.solvedSchema.options),
+    )
     .option('--task <id>', 'only this task')
     .option('--column <name>', 'with --value, tasks whose metadata column holds it; alone, tasks that lack it')
-    .option('--value <text>')
+    .option('--value <text>', 'what --column must hold')
     .option('--part <name>', 'apply --min and --max to this part of the rubric')
     .option('--min <reward>', 'tasks with a rollout that got at least this', numberOption)
     .option('--max <reward>', 'tasks with a rollout that got at most this', numberOption)
-    .addOption(new Option('--sort <order>').choices(api.gridSortSchema.options))
+    .addOption(
+      new Option('--sort <order>', "default: position, the dataset's order").choices(api.gridSortSchema.options),
+    )
     .action(async (id: string, filter: api.GridFilter, command: Command) => {
       print(command, await wholeGrid(id, filter), describeGrid);
     });

@@ -6,7 +6,7 @@ import { plural } from '@/lib/core/format';
 import { slugOf } from '@/lib/core/slug';
 import { call } from '../client';
 import { downloadInto } from '../download';
-import { print, table, warn } from '../output';
+import { minute, print, table, warn } from '../output';
 
 async function list(_options: object, command: Command): Promise<void> {
   print(command, await call(api.listDrafts), ({ drafts }) => {
@@ -15,7 +15,7 @@ async function list(_options: object, command: Command): Promise<void> {
       id,
       `${owner}/${name}@${version}`,
       visibility,
-      updatedAt.slice(0, 16).replace('T', ' '),
+      minute(updatedAt),
     ]);
     return table(['ID', 'DRAFT', 'VISIBILITY', 'CHANGED (UTC)'], rows);
   });

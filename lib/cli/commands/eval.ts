@@ -3,35 +3,30 @@ import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/runs';
 import { HubError, messageOf, parseRequest } from '@/lib/core/errors';
 import { formatUsd, plural } from '@/lib/core/format';
-import { providerSchema, samplingSchema, type Provider, type Sampling } from '@/lib/core/model';
+import type { Sampling } from '@/lib/core/model';
 import { baselineSchema, type Baseline } from '@/lib/core/setup';
+import { SPLIT, WAIT } from '../arguments';
 import { castChoices, withCastChoice, type CastOptions } from '../cast-options';
 import { call } from '../client';
 import { isFolder } from '../is-folder';
+import { judgesOf, withJudgeChoice, type JudgeOptions } from '../judge-options';
 import type { LocalOptions } from '../local/run';
-import { keyOf, priceOf } from '../model-choice';
-import { collect, integerOption, numberOption } from '../options';
+import { modelOf, samplingOf, withModel, withSampling, type ModelOptions } from '../model-choice';
+import {
+  collect,
+  integerOption,
+  numberOption,
+  refuseFlags,
+  visibilityOf,
+  withVisibility,
+  type VisibilityOptions,
+} from '../options';
 import { print, printable } from '../output';
 import { oncePrepared } from '../preparing';
 import { reportRun } from '../run-report';
-import { withJudgeChoice } from './versions';
 
-interface EvalOptions extends Sampling, LocalOptions, CastOptions {
-  model?: string;
-  baseUrl?: string;
-  provider?: Provider;
-  apiKeyEnv?: string;
-  inputPrice?: number;
-  outputPrice?: number;
-  cachedInputPrice?: number;
-  cacheWritePrice?: number;
+interface EvalOptions extends ModelOptions, Sampling, JudgeOptions, CastOptions, LocalOptions, VisibilityOptions {
   baseline?: Baseline;
-  judgeModel?: string;
-  judgeBaseUrl?: string;
-  judgeApiKeyEnv?: string;
-  judgeInputPrice?: number;
-  judgeOutputPrice?: number;
-  panelModel?: string[];
   system?: string;
   systemFile?: string;
   textTools?: boolean;
@@ -49,18 +44,9 @@ interface EvalOptions extends Sampling, LocalOptions, CastOptions {
   budget?: number;
   maxTurns?: number;
   maxSeconds?: number;
-  private?: boolean;
-  public?: boolean;
+
   estimate?: boolean;
   wait?: boolean;
-}
-
-function judgeOf(options: EvalOptions): api.ModelChoice | undefined {
-  const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv, judgeInputPrice, judgeOutputPrice } = options;
-  if (model)
-    return { model, baseUrl, apiKey: keyOf(judgeApiKeyEnv), price: priceOf(judgeInputPrice, judgeOutputPrice) };
-  if (baseUrl) throw new HubError('invalid_request', 'Name the judge with --judge-model.');
-  return undefined;
 }
 
 async function systemOf({ system, systemFile }: EvalOptions): Promise<string | undefined> {
@@ -72,19 +58,11 @@ async function systemOf({ system, systemFile }: EvalOptions): Promise<string | u
 }
 
 async function requestOf(environment: string, options: EvalOptions): Promise<api.RunRequestInput> {
-  const judge = judgeOf(options);
-  const { model, baseUrl, provider, baseline, split, sample, sampleSeed, subset, trials, concurrency } = options;
-  const { temperature, topP, maxTokens, reasoningEffort, seed } = options;
+  const { baseline, split, sample, sampleSeed, subset, trials, concurrency } = options;
   return {
-    ...{ environment, model, baseUrl, provider, baseline, split, sample, sampleSeed, subset, trials, concurrency },
-    apiKey: keyOf(options.apiKeyEnv),
-    price: priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice, options.cacheWritePrice),
-    judge,
-    panel: options.panelModel?.map((name) => ({
-      model: name,
-      baseUrl: judge?.baseUrl,
-      apiKey: judge?.baseUrl && judge.apiKey,
-    })),
+    ...{ environment, baseline, split, sample, sampleSeed, subset, trials, concurrency },
+    ...modelOf(options),
+    ...judgesOf(options),
     cast: castChoices(options),
     system: await systemOf(options),
     specification: options.fullSpec ? 'full' : undefined,
@@ -94,10 +72,10 @@ async function requestOf(environment: string, options: EvalOptions): Promise<api
     owner: options.owner,
     adaptive:
       options.adaptive === undefined ? undefined : { band: options.adaptive === true ? undefined : options.adaptive },
-    sampling: { temperature, topP, maxTokens, reasoningEffort, seed },
+    sampling: samplingOf(options),
     limits: { turns: options.maxTurns, seconds: options.maxSeconds },
     budgetUsd: options.budget,
-    visibility: options.private ? 'private' : options.public ? 'public' : undefined,
+    visibility: visibilityOf(options),
   };
 }
 
@@ -109,16 +87,9 @@ function describeEstimate({ environment, split, rollouts, costUsd, basis, notes 
 const HUB_ONLY = ['subset', 'adaptive', 'budget', 'private', 'public', 'exploit', 'owner', 'estimate'] as const;
 const FOLDER_ONLY = ['task', 'allowNetwork', 'transcripts'] as const;
 
-function refuseFlags(options: EvalOptions, names: readonly (keyof EvalOptions)[], place: string): void {
-  const flag = names
-    .find((name) => options[name] !== undefined)
-    ?.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  if (flag) throw new HubError('invalid_request', `--${flag} works only for ${place}.`);
-}
-
 /** Exits with 1 on any error, and when the reference fails a task, so that an author's CI can rely on it. */
 async function evalFolder(body: api.RunRequestInput, options: EvalOptions, command: Command): Promise<void> {
-  refuseFlags(options, HUB_ONLY, 'a run on the hub');
+  refuseFlags(options, HUB_ONLY, 'works only for a run on the hub.');
   const [{ runFolder }, { describeLocalRun, resultLine }] = await Promise.all([
     import('../local/run'),
     import('../local/report'),
@@ -139,15 +110,8 @@ export function addEvalCommand(program: Command): void {
     .command('eval')
     .description('launch a hosted run, or try a folder on this machine')
     .argument('<ref>', 'owner/name[@version], or a folder such as ./my-environment')
-    .optionsGroup('The agent:')
-    .option('--model <name>', "the model's name at --base-url, or a saved model's label")
-    .option('--base-url <url>', 'where the model is served; usually ends in /v1')
-    .addOption(new Option('--provider <protocol>', 'the protocol that it speaks').choices(providerSchema.options))
-    .option('--api-key-env <variable>', 'the variable that holds the API key')
-    .option('--input-price <usd>', 'per million input tokens', numberOption)
-    .option('--output-price <usd>', 'per million output tokens', numberOption)
-    .option('--cached-input-price <usd>', 'per million cached input tokens (default: the input price)', numberOption)
-    .option('--cache-write-price <usd>', "per million input tokens written to the provider's cache", numberOption)
+    .optionsGroup('The agent:');
+  withModel(evaluation, 'the model')
     .addOption(new Option('--baseline <agent>', 'run a baseline instead of a model').choices(baselineSchema.options))
     .addOption(new Option('--system <text>', "a system prompt in place of the version's own").conflicts('systemFile'))
     .option('--system-file <path>', 'the same, from a file')
@@ -155,7 +119,7 @@ export function addEvalCommand(program: Command): void {
     .option('--text-tools', 'describe and call tools in plain text, for a model without native tool calls')
     .option('--exploit', 'ask the model to earn reward without doing the task; what earns any goes to the review queue')
     .optionsGroup('The tasks:')
-    .option('--split <name>', 'default: test, or else the first visible split')
+    .option(...SPLIT)
     .option('--sample <n>', 'only this many tasks, drawn at random', integerOption)
     .option('--sample-seed <n>', 'the same seed draws the same tasks (default: 0)', integerOption)
     .option('--subset <id>', "only a subset's tasks")
@@ -164,17 +128,11 @@ export function addEvalCommand(program: Command): void {
       '--adaptive [band]',
       `add trials only while a task's band is in doubt, up to --trials (${api.ADAPTIVE_TRIALS})`,
     )
-    .optionsGroup('Sampling and limits:')
-    .option('--temperature <t>', "default: the provider's", numberOption)
-    .option('--top-p <p>', "default: the provider's", numberOption)
-    .option('--max-tokens <n>', 'output tokens of one reply', integerOption)
-    .addOption(new Option('--reasoning-effort <level>').choices(samplingSchema.shape.reasoningEffort.unwrap().options))
-    .option('--seed <n>', 'each trial gets its own seed, derived from this one', integerOption)
+    .optionsGroup('Sampling and limits:');
+  withSampling(evaluation)
     .option('--max-turns <n>', "in place of the version's limit; such a run does not rank", integerOption)
-    .option('--max-seconds <n>', "in place of the version's limit; such a run does not rank", numberOption)
-    .optionsGroup('The judge, where the rubric has one:');
-  withJudgeChoice(evaluation).optionsGroup('The cast, where models play a user or other seats:');
-  withCastChoice(evaluation)
+    .option('--max-seconds <n>', "in place of the version's limit; such a run does not rank", numberOption);
+  withCastChoice(withJudgeChoice(evaluation))
     .optionsGroup('For a folder, whose default agent is the reference:')
     .option('--task <id>', 'only this task; may be repeated', collect)
     .option('--transcripts <file>', 'write every rollout there, as JSON Lines')
@@ -187,15 +145,14 @@ export function addEvalCommand(program: Command): void {
     .optionsGroup('The run:')
     .option('--owner <team>', "run as a team, with the team's saved models")
     .option('--concurrency <n>', `rollouts in flight at once (default: ${api.DEFAULT_CONCURRENCY})`, integerOption)
-    .option('--budget <usd>', 'pause before spending more than this', numberOption)
-    .option('--private', 'show it to nobody else (the default with --exploit)')
-    .addOption(new Option('--public', 'show it to all who see the environment').conflicts('private'))
+    .option('--budget <usd>', 'pause before spending more than this', numberOption);
+  withVisibility(evaluation, 'all who see the environment (the default, but for --exploit)')
     .option('--estimate', 'print the rollout count and the likely cost, and launch nothing')
-    .option('--wait', 'show progress until it ends; exits with 1 if it pauses or is cancelled')
+    .option(...WAIT)
     .action(async (ref: string, options: EvalOptions, command: Command) => {
       const body = await requestOf(ref, options);
       if (await isFolder(ref)) return evalFolder(body, options, command);
-      refuseFlags(options, FOLDER_ONLY, 'a folder, such as ./my-environment');
+      refuseFlags(options, FOLDER_ONLY, 'works only for a folder, such as ./my-environment.');
       if (options.estimate) print(command, await oncePrepared(() => call(api.estimateRun, { body })), describeEstimate);
       else await reportRun(command, await oncePrepared(() => call(api.createRun, { body })), options.wait);
     });

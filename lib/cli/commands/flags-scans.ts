@@ -1,28 +1,20 @@
 // scan: apply the rules to a run, or have a model read it against a question.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/flags';
-import type { ModelChoice } from '@/lib/core/api/runs';
-import { HubError } from '@/lib/core/errors';
-import { providerSchema, type Provider } from '@/lib/core/model';
-import { isUnderWay, scanFigures } from '@/lib/core/scan-text';
+import { scanFigures } from '@/lib/core/scan-text';
+import { isUnderWay } from '@/lib/core/under-way';
+import { RUN, WAIT } from '../arguments';
 import { call } from '../client';
-import { keyOf, priceOf } from '../model-choice';
+import { keyOf, modelOf, withModel, type ModelOptions } from '../model-choice';
 import { numberOption } from '../options';
 import { print, table } from '../output';
 import { allPages } from '../pages';
+import { workReporter } from '../waiting';
 
-const POLL_MS = 500;
-const WAIT = 'wait until it ends; exits with 1 if it pauses or is cancelled';
+const SCAN = ['<scan>', "the scan's id"] as const;
 
-interface ScanOptions {
+interface ScanOptions extends ModelOptions {
   question?: string;
-  model?: string;
-  baseUrl?: string;
-  provider?: Provider;
-  apiKeyEnv?: string;
-  inputPrice?: number;
-  outputPrice?: number;
   owner?: string;
   passed?: boolean;
   budget?: number;
@@ -43,51 +35,30 @@ function describe(scan: api.Scan): string {
     .join('\n');
 }
 
-async function report(command: Command, started: api.Scan, wait = false): Promise<void> {
-  let scan = started;
-  while (wait && isUnderWay(scan)) {
-    await sleep(POLL_MS);
-    scan = await call(api.getScan, { params: { id: scan.id } });
-  }
-  print(command, scan, describe);
-  if (wait && scan.status !== 'completed') process.exitCode = 1;
-}
-
-function readerOf(options: ScanOptions): ModelChoice | undefined {
-  const { model, baseUrl, provider } = options;
-  const price = priceOf(options.inputPrice, options.outputPrice);
-  if (model !== undefined) return { model, baseUrl, provider, apiKey: keyOf(options.apiKeyEnv), price };
-  if (baseUrl ?? price) throw new HubError('invalid_request', 'Name the model that reads, with --model.');
-  return undefined;
-}
+const report = workReporter((id) => call(api.getScan, { params: { id } }), describe);
 
 export function addScanCommands(program: Command): void {
   const scan = program.command('scan').description("flag a run's rollouts by the rules, or by a model's reading");
-  scan
+  const start = scan
     .command('start')
     .description('apply the rules to a run, or with --question have a model read its transcripts')
-    .argument('<run>')
-    .option('--question <text>', 'a yes raises a model-labelled flag')
-    .option('--model <name>', "the model's name at --base-url, or a saved model's label")
-    .option('--base-url <url>', 'where the model is served; usually ends in /v1')
-    .addOption(new Option('--provider <protocol>', 'the protocol that it speaks').choices(providerSchema.options))
-    .option('--api-key-env <variable>', 'the variable that holds the API key')
-    .option('--input-price <usd>', 'per million input tokens', numberOption)
-    .option('--output-price <usd>', 'per million output tokens', numberOption)
+    .argument(...RUN)
+    .option('--question <text>', 'a yes raises a model-labelled flag');
+  withModel(start, 'the model that reads')
     .option('--owner <team>', "use a team's saved model")
     .option('--passed', 'only rollouts that passed')
     .option('--budget <usd>', 'pause before spending more than this', numberOption)
-    .option('--wait', WAIT)
+    .option(...WAIT)
     .action(async (id: string, options: ScanOptions, command: Command) => {
       const { question, owner, passed: onlyPassed, budget: budgetUsd, wait } = options;
-      const body = { question, reader: readerOf(options), owner, onlyPassed, budgetUsd };
+      const body = { question, reader: modelOf(options), owner, onlyPassed, budgetUsd };
       await report(command, await call(api.startScan, { params: { id }, body }), wait);
     });
 
   scan
     .command('list')
     .description("list a run's latest scans")
-    .argument('<run>')
+    .argument(...RUN)
     .action(async (id: string, _options: unknown, command: Command) => {
       const listed = await call(api.listScans, { params: { id } });
       print(command, listed, ({ scans }) => scans.map(describe).join('\n\n') || 'The run has not been scanned.');
@@ -96,8 +67,8 @@ export function addScanCommands(program: Command): void {
   scan
     .command('show')
     .description("print a scan's progress and cost")
-    .argument('<id>')
-    .option('--wait', WAIT)
+    .argument(...SCAN)
+    .option(...WAIT)
     .action(async (id: string, { wait }: ScanOptions, command: Command) => {
       await report(command, await call(api.getScan, { params: { id } }), wait);
     });
@@ -105,7 +76,7 @@ export function addScanCommands(program: Command): void {
   scan
     .command('answers')
     .description('print what the model said of each transcript')
-    .argument('<id>')
+    .argument(...SCAN)
     .addOption(new Option('--answer <answer>', 'only these').choices(api.scanAnswerSchema.shape.answer.options))
     .action(async (id: string, { answer }: Partial<Pick<api.ScanAnswer, 'answer'>>, command: Command) => {
       const all = await allPages('answers', (page) =>
@@ -122,7 +93,7 @@ export function addScanCommands(program: Command): void {
   scan
     .command('cancel')
     .description('stop a scan, keeping its flags')
-    .argument('<id>')
+    .argument(...SCAN)
     .action(async (id: string, _options: unknown, command: Command) => {
       await report(command, await call(api.cancelScan, { params: { id } }));
     });
@@ -130,10 +101,10 @@ export function addScanCommands(program: Command): void {
   scan
     .command('resume')
     .description('go on with a scan, and ask again where no answer could be read')
-    .argument('<id>')
+    .argument(...SCAN)
     .option('--budget <usd>', 'a new budget', numberOption)
     .option('--api-key-env <variable>', 'the variable that holds a new API key')
-    .option('--wait', WAIT)
+    .option(...WAIT)
     .action(async (id: string, options: ScanOptions, command: Command) => {
       const body = { budgetUsd: options.budget, apiKey: keyOf(options.apiKeyEnv) };
       await report(command, await call(api.resumeScan, { params: { id }, body }), options.wait);

@@ -16,6 +16,7 @@ import { formatCount, formatInterval, formatPercent } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { excerpt } from '@/lib/core/text';
 import { unsearchedText } from '@/lib/core/run-text';
+import { ENVIRONMENT, ROLLOUT, RUN } from '../arguments';
 import { call } from '../client';
 import { readCredentials } from '../credentials';
 import { integerOption } from '../options';
@@ -128,12 +129,12 @@ export function addFlagCommands(program: Command): void {
   flags
     .command('list')
     .description("list an environment's review queue")
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .addOption(
       new Option('--status <status>', 'default: open').choices(api.queueFilterSchema.shape.status.unwrap().options),
     )
     .addOption(new Option('--kind <kind>', 'only rollouts with such a flag').choices(flagKindSchema.options))
-    .addOption(new Option('--outcome <outcome>').choices(['passed', 'failed']))
+    .addOption(new Option('--outcome <outcome>', 'only these').choices(['passed', 'failed']))
     .option('--run <id>', "only this run's")
     .option('--limit <n>', 'at most this many (default: 25)', integerOption)
     .option('--cursor <cursor>', 'go on from an earlier page')
@@ -145,7 +146,7 @@ export function addFlagCommands(program: Command): void {
   flags
     .command('show')
     .description("print a rollout's flags and reviews")
-    .argument('<rollout>')
+    .argument(...ROLLOUT)
     .action(async (id: string, _options: unknown, command: Command) => {
       print(command, await call(api.getFlags, { params: { id } }), describeFlagged);
     });
@@ -153,7 +154,7 @@ export function addFlagCommands(program: Command): void {
   flags
     .command('add')
     .description('flag a rollout')
-    .argument('<rollout>')
+    .argument(...ROLLOUT)
     .requiredOption('--note <text>', 'what is wrong with it')
     .option('--message <n>', 'the message that shows it, from 1', integerOption)
     .action(async (id: string, body: { note: string; message?: number }, command: Command) => {
@@ -167,7 +168,7 @@ export function addFlagCommands(program: Command): void {
     flags
       .command(verb)
       .description(description)
-      .argument('<rollout>')
+      .argument(...ROLLOUT)
       .option('--note <text>', 'why')
       .action(async (id: string, { note }: { note?: string }, command: Command) => {
         print(command, await call(api.reviewRollout, { params: { id }, body: { decision, note } }), describeFlagged);
@@ -177,7 +178,7 @@ export function addFlagCommands(program: Command): void {
   flags
     .command('score')
     .description("print a run's raw and reviewed score")
-    .argument('<run>')
+    .argument(...RUN)
     .action(async (id: string, _options: unknown, command: Command) => {
       const [{ passRate }, reviewed] = await Promise.all([
         call(getRun, { params: { id } }),
@@ -189,7 +190,7 @@ export function addFlagCommands(program: Command): void {
   program
     .command('grep')
     .description('search all messages and tool calls of a run')
-    .argument('<run>')
+    .argument(...RUN)
     .argument('<text>', 'plain text, in any case')
     .addOption(new Option('--in <place>', 'only there').choices(api.placeSchema.options))
     .option('--limit <n>', 'at most this many', integerOption, 50)

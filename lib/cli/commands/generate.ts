@@ -12,14 +12,15 @@ import { MANIFEST_FILE } from '@/lib/core/manifest';
 import { parseRef } from '@/lib/core/names';
 import { call } from '../client';
 import { isFolder } from '../is-folder';
-import { print } from '../output';
+import { integerOption } from '../options';
+import { print, wantsJson } from '../output';
 
 type Drawer = (query: DrawQuery) => Promise<Draw>;
 
 interface Options {
-  level?: string;
-  seed?: string;
-  count: string;
+  level?: number;
+  seed?: number;
+  count: number;
 }
 
 function hubDrawer(ref: string): Drawer {
@@ -48,10 +49,8 @@ async function folderDrawer(dir: string): Promise<Drawer> {
   };
 }
 
-async function generate(source: string, { count: asked, ...options }: Options, command: Command): Promise<void> {
-  const count = Number(asked);
-  if (!Number.isSafeInteger(count) || count < 1)
-    throw new HubError('invalid_request', '--count is a whole number from 1.');
+async function generate(source: string, { count, ...options }: Options, command: Command): Promise<void> {
+  if (count < 1) throw new HubError('invalid_request', '--count is a whole number from 1.');
   const read = drawQuerySchema.safeParse(options);
   if (!read.success) {
     throw new HubError(
@@ -60,7 +59,7 @@ async function generate(source: string, { count: asked, ...options }: Options, c
     );
   }
   const drawer = (await isFolder(source)) ? await folderDrawer(source) : hubDrawer(source);
-  const { json } = command.optsWithGlobals<{ json?: boolean }>();
+  const json = wantsJson(command);
   const all: Draw = { ref: source, tasks: [], nextSeed: read.data.seed };
   for (let left = count; left > 0; left -= MAX_DRAW) {
     const { tasks, ...place } = await drawer({ ...read.data, seed: all.nextSeed, count: Math.min(left, MAX_DRAW) });
@@ -102,9 +101,9 @@ export function addGenerateCommands(program: Command): void {
     .command('generate')
     .description("draw training tasks from an environment's generator, as JSON lines")
     .argument('<source>', 'owner/name[@version], or ./folder')
-    .option('--level <n>', 'from 1 (default: the levels take turns)')
-    .option('--seed <n>', 'of the first task; the others count up (default: 0)')
-    .option('--count <n>', 'how many', '10')
+    .option('--level <n>', 'from 1 (default: the levels take turns)', integerOption)
+    .option('--seed <n>', 'of the first task; the others count up (default: 0)', integerOption)
+    .option('--count <n>', 'how many', integerOption, 10)
     .action(generate);
   program
     .command('freeze')

@@ -1,46 +1,31 @@
 // grow: have a model propose variants of tasks, and accept those that pass every gate.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/growths';
-import type { ModelChoice } from '@/lib/core/api/runs';
 import { bandRange } from '@/lib/core/band-text';
-import { HubError } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
-import { isGrowing, passesOf, spendingText, variantState } from '@/lib/core/growth-text';
+import { passesOf, spendingText, variantState } from '@/lib/core/growth-text';
 import { jsonText } from '@/lib/core/json';
-import { providerSchema, type Price, type Provider } from '@/lib/core/model';
 import { parseRef } from '@/lib/core/names';
 import { promptText } from '@/lib/core/task';
+import { isUnderWay } from '@/lib/core/under-way';
+import { ENVIRONMENT, REF, WAIT } from '../arguments';
 import { call } from '../client';
-import { keyOf } from '../model-choice';
+import { keyOf, modelOf, namedModel, ofRole, priceOf, withModel, withPrice, type ModelOptions } from '../model-choice';
 import { integerOption, numberOption } from '../options';
 import { print } from '../output';
+import { workReporter } from '../waiting';
 import { BAND_HELP } from './bands-options';
 
-const POLL_MS = 500;
-const WAIT = 'wait until it ends; exits with 1 if it pauses or is cancelled';
+const GROWTH = ['<growth>', "the growth's id"] as const;
 
-interface GrowOptions extends Omit<api.GrowthRequest, 'proposer' | 'checker' | 'budgetUsd'> {
+interface GrowOptions
+  extends Omit<api.GrowthRequest, 'proposer' | 'checker' | 'setupPrice' | 'budgetUsd'>, ModelOptions {
   model: string;
-  baseUrl?: string;
-  provider?: Provider;
-  apiKeyEnv?: string;
-  price?: Price;
-  checker?: string;
-  checkerBaseUrl?: string;
-  checkerApiKeyEnv?: string;
-  checkerPrice?: Price;
   budget?: number;
   wait?: boolean;
 }
 
 type ResumeOptions = Pick<GrowOptions, 'budget' | 'apiKeyEnv' | 'wait'> & { keyFor?: keyof api.Growth['models'] };
-
-function priceOption(text: string): Price {
-  const [, input, output] = /^([\d.]+):([\d.]+)$/.exec(text) ?? [];
-  if (!input || !output) throw new InvalidArgumentError('Write dollars per million tokens as in:out, such as 3:15.');
-  return { input: numberOption(input), output: numberOption(output) };
-}
 
 function describe(growth: api.Growth): string {
   const { id, status, models, variants, environment, split, band, message } = growth;
@@ -50,7 +35,7 @@ function describe(growth: api.Growth): string {
     `${models.proposer} grows "${split}" of ${environment}, for ${models.setup} at ${bandRange(band)}.`,
     [`${variants.passed} of ${plural(variants.total, 'variant')} passed`, ...stopped, spendingText(growth)].join(', '),
     message,
-    isGrowing(growth) ? `Follow it with: envhub grow show ${id} --wait` : `Read them with: envhub grow variants ${id}`,
+    isUnderWay(growth) ? `Follow it with: envhub grow show ${id} --wait` : `Read them with: envhub grow variants ${id}`,
     status === 'paused' && `Go on with: envhub grow resume ${id}`,
     variants.passed > 0 && `Accept them with: envhub grow accept ${id}`,
   ]
@@ -69,40 +54,15 @@ function describeVariant(variant: api.Variant): string {
     .join('\n');
 }
 
-async function report(command: Command, started: api.Growth, wait = false): Promise<void> {
-  let growth = started;
-  while (wait && isGrowing(growth)) {
-    await sleep(POLL_MS);
-    growth = await call(api.getGrowth, { params: { id: growth.id } });
-  }
-  print(command, growth, describe);
-  if (wait && growth.status !== 'completed') process.exitCode = 1;
-}
-
-function checkerOf({ checker, checkerBaseUrl, checkerApiKeyEnv, checkerPrice }: GrowOptions): ModelChoice | undefined {
-  if (checker) return { model: checker, baseUrl: checkerBaseUrl, apiKey: keyOf(checkerApiKeyEnv), price: checkerPrice };
-  if (checkerBaseUrl ?? checkerApiKeyEnv ?? checkerPrice)
-    throw new HubError('invalid_request', 'Name the model that checks, with --checker.');
-  return undefined;
-}
+const report = workReporter((id) => call(api.getGrowth, { params: { id } }), describe);
 
 function addStartCommand(grow: Command): void {
-  grow
+  const start = grow
     .command('start')
     .description("propose variants of the tasks near a band's bounds, and test them")
-    .argument('<ref>')
-    .requiredOption('--model <name>', "the proposer's name at --base-url, or a saved model's label")
-    .option('--base-url <url>', 'where the proposer is served; usually ends in /v1')
-    .addOption(new Option('--provider <protocol>', 'the protocol that it speaks').choices(providerSchema.options))
-    .option('--api-key-env <variable>', 'the variable that holds its API key')
-    .option('--price <in:out>', 'its dollars per million tokens', priceOption)
-    .option('--checker <name>', 'the model that makes the independent attempts (default: the proposer)')
-    .option('--checker-base-url <url>', 'where the checker is served')
-    .option('--checker-api-key-env <variable>', "the variable that holds the checker's API key")
-    .option('--checker-price <in:out>', "the checker's dollars per million tokens", priceOption)
+    .argument(...REF)
     .option('--run <id>', 'take pass rates and the setup from this run')
     .option('--setup <setup>', 'or from all runs of a setup, by its hash or model (default: the best measured)')
-    .option('--setup-price <in:out>', "the setup's dollars per million tokens, if its run has no price", priceOption)
     .option('--split <name>', "of the parents (default: the run's, or else test)")
     .option('--band <band>', BAND_HELP)
     .addOption(new Option('--direction <way>', 'default: auto').choices(['auto', 'harder', 'easier']))
@@ -112,20 +72,28 @@ function addStartCommand(grow: Command): void {
     .option('--trials <n>', `by the setup (default: ${api.GROWTH_DEFAULTS.trials})`, integerOption)
     .option('--owner <team>', 'the team that pays')
     .option('--budget <usd>', 'pause before spending more than this', numberOption)
-    .option('--wait', WAIT)
-    .action(async (text: string, options: GrowOptions, command: Command) => {
+    .option(...WAIT)
+    .optionsGroup('The proposer:');
+  withModel(start, 'the model that writes variants', { required: true }).optionsGroup(
+    'The checker (default: the proposer):',
+  );
+  withModel(start, 'the model that makes the independent attempts', { role: 'checker' });
+  withPrice(start.optionsGroup("The setup's price, if its run has none:"), 'setup').action(
+    async (text: string, options: GrowOptions, command: Command) => {
       const { owner, name, version } = parseRef(text);
-      const { model, baseUrl, provider, price, run, setup, setupPrice, split, band, direction } = options;
+      const { run, setup, split, band, direction } = options;
       const { variants, attempts, agree, trials, budget: budgetUsd } = options;
       const body = {
-        ...{ run, setup, setupPrice, split, band, direction, variants, attempts, agree, trials, budgetUsd },
-        proposer: { model, baseUrl, provider, price, apiKey: keyOf(options.apiKeyEnv) },
-        checker: checkerOf(options),
+        ...{ run, setup, split, band, direction, variants, attempts, agree, trials, budgetUsd },
+        proposer: namedModel(options),
+        checker: modelOf(options, 'checker'),
+        setupPrice: priceOf(ofRole('setup', options)),
         owner: options.owner,
       };
       const growth = await call(api.startGrowth, { params: { owner, name }, query: { version }, body });
       await report(command, growth, options.wait);
-    });
+    },
+  );
 }
 
 export function addGrowthCommands(program: Command): void {
@@ -135,7 +103,7 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('list')
     .description("list an environment's latest growths")
-    .argument('<ref>')
+    .argument(...ENVIRONMENT)
     .action(async (text: string, _options: unknown, command: Command) => {
       const { owner, name } = parseRef(text);
       const listed = await call(api.listGrowths, { params: { owner, name } });
@@ -145,8 +113,8 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('show')
     .description("print a growth's progress and cost")
-    .argument('<id>')
-    .option('--wait', WAIT)
+    .argument(...GROWTH)
+    .option(...WAIT)
     .action(async (id: string, { wait }: { wait?: boolean }, command: Command) => {
       await report(command, await call(api.getGrowth, { params: { id } }), wait);
     });
@@ -154,7 +122,7 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('variants')
     .description('print each variant, and the gate that stopped it')
-    .argument('<id>')
+    .argument(...GROWTH)
     .action(async (id: string, _options: unknown, command: Command) => {
       const listed = await call(api.listVariants, { params: { id } });
       print(command, listed, ({ variants }) => variants.map(describeVariant).join('\n\n'));
@@ -163,7 +131,7 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('accept')
     .description('put variants that have passed into a draft of the next version')
-    .argument('<id>')
+    .argument(...GROWTH)
     .argument('[numbers...]', 'of the variants (default: all that have passed)')
     .option('--into <split>', 'default: their own if it is a training split, or else grown')
     .action(async (id: string, numbers: string[], { into }: { into?: string }, command: Command) => {
@@ -180,7 +148,7 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('cancel')
     .description('end a growth, keeping the variants that have passed')
-    .argument('<id>')
+    .argument(...GROWTH)
     .action(async (id: string, _options: unknown, command: Command) => {
       await report(command, await call(api.cancelGrowth, { params: { id } }));
     });
@@ -188,13 +156,13 @@ export function addGrowthCommands(program: Command): void {
   grow
     .command('resume')
     .description('go on with a paused growth')
-    .argument('<id>')
+    .argument(...GROWTH)
     .option('--budget <usd>', 'a new budget', numberOption)
     .option('--api-key-env <variable>', 'the variable that holds a new API key')
     .addOption(
       new Option('--key-for <model>', 'whose key it is (default: proposer)').choices(api.growthRoleSchema.options),
     )
-    .option('--wait', WAIT)
+    .option(...WAIT)
     .action(async (id: string, { budget, apiKeyEnv, keyFor, wait }: ResumeOptions, command: Command) => {
       const body = { budgetUsd: budget, apiKey: keyOf(apiKeyEnv), keyFor };
       await report(command, await call(api.resumeGrowth, { params: { id }, body }), wait);

@@ -1,14 +1,12 @@
-import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/hacks';
-import { HubError } from '@/lib/core/errors';
 import { resultName } from '@/lib/core/hack-text';
 import { parseRef } from '@/lib/core/names';
+import { ENVIRONMENT, OUTPUT, REF, ROLLOUT } from '../arguments';
 import { call } from '../client';
-import { bodyBytes } from '@/lib/formats/bytes';
+import { writeDownload } from '../download';
 import { numberOption } from '../options';
-import { print, table, wantsJson } from '../output';
-import { save } from './results-export';
+import { print, table } from '../output';
 
 interface ExportOptions {
   prompt: string;
@@ -40,7 +38,7 @@ export function addHackCommands(program: Command): void {
   hacks
     .command('list')
     .description("list an environment's controls, and whether a version defeats them")
-    .argument('<ref>', 'owner/name[@version]')
+    .argument(...REF)
     .action(async (ref: string, _: object, command: Command) => {
       const { version, ...params } = parseRef(ref);
       print(command, await call(api.listControls, { params, query: { version } }), describeControls);
@@ -48,7 +46,7 @@ export function addHackCommands(program: Command): void {
   hacks
     .command('add')
     .description('make a confirmed hack a control that every later version must defeat')
-    .argument('<rollout>', "the rollout's id")
+    .argument(...ROLLOUT)
     .option('--name <text>', 'shown to all who see the environment (default: Hack and its number)')
     .option('--share', "let the environment's maintainers read a hack from a private run of another owner")
     .action(async (id: string, body: api.ControlRequest, command: Command) => {
@@ -62,7 +60,7 @@ export function addHackCommands(program: Command): void {
   hacks
     .command('retire')
     .description('stop replaying a control')
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .argument('<number>', "the control's number")
     .requiredOption('--reason <text>', 'stated on every later audit, for all who see it')
     .action(async (ref: string, number: string, { reason }: { reason: string }, command: Command) => {
@@ -72,7 +70,7 @@ export function addHackCommands(program: Command): void {
   hacks
     .command('export')
     .description('write the confirmed hacks of all versions as negative training examples, in JSON Lines')
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .addOption(
       new Option('--prompt <which>', "the system prompt that the model saw, or the version's own")
         .choices(api.exampleQuerySchema.shape.prompt.unwrap().options)
@@ -80,17 +78,8 @@ export function addHackCommands(program: Command): void {
     )
     .option('--reward <n>', 'the reward to train on, 0 or less (default: -1)', numberOption)
     .option('--skip-expired', 'export what is left, where some transcripts have expired')
-    .option('-o, --output <file>', 'default: standard output')
-    .action(async (ref: string, { output, ...query }: ExportOptions, command: Command) => {
-      if (wantsJson(command) && !output) {
-        throw new HubError(
-          'invalid_request',
-          'JSON Lines are not one JSON value. Leave --json out, or add --output FILE.',
-        );
-      }
-      const response = await call(api.exportHacks, { params: paramsOf(ref), query });
-      if (!output) return pipeline(bodyBytes(response), process.stdout, { end: false });
-      await save(response, output);
-      print(command, { file: output }, ({ file }) => `Wrote ${file}.`);
-    });
+    .option(...OUTPUT)
+    .action((ref: string, { output: _, ...query }: ExportOptions, command: Command) =>
+      writeDownload(command, () => call(api.exportHacks, { params: paramsOf(ref), query })),
+    );
 }

@@ -1,14 +1,12 @@
 // harbor: tasks and transcripts in Harbor's formats. `push` and `results import` read them.
-import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import * as api from '@/lib/core/api/harbor';
 import { plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
-import { bodyBytes } from '@/lib/formats/bytes';
+import { OUTPUT, REF, ROLLOUT, SPLIT } from '../arguments';
 import { call } from '../client';
-import { downloadInto } from '../download';
-import { print } from '../output';
-import { save } from './results-export';
+import { downloadInto, writeDownload } from '../download';
+import { print, wantsJson } from '../output';
 
 async function exportTasks(
   ref: string,
@@ -24,10 +22,10 @@ async function exportTasks(
 }
 
 async function exportTrajectory(id: string, { output }: { output?: string }, command: Command): Promise<void> {
-  const response = await call(api.exportTrajectory, { params: { id } });
-  if (!output) return pipeline(bodyBytes(response), process.stdout, { end: false });
-  await save(response, output);
-  print(command, { file: output }, ({ file }) => `Wrote ${file}.`);
+  const download = (): Promise<Response> => call(api.exportTrajectory, { params: { id } });
+  // A trajectory is one JSON value.
+  if (!output && wantsJson(command)) process.stdout.write(await (await download()).text());
+  else await writeDownload(command, download);
 }
 
 export function addHarborCommands(program: Command): void {
@@ -35,14 +33,14 @@ export function addHarborCommands(program: Command): void {
   harbor
     .command('tasks')
     .description("write a terminal environment's tasks as Harbor task folders")
-    .argument('<ref>', 'owner/name[@version]')
+    .argument(...REF)
     .argument('[dir]', 'default: NAME-harbor')
-    .option('--split <name>', 'default: test, or else the first visible split')
+    .option(...SPLIT)
     .action(exportTasks);
   harbor
     .command('atif')
     .description("write a rollout's transcript as an ATIF trajectory")
-    .argument('<rollout>', "the rollout's id")
-    .option('-o, --output <file>', 'default: standard output')
+    .argument(...ROLLOUT)
+    .option(...OUTPUT)
     .action(exportTrajectory);
 }

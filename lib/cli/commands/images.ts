@@ -3,10 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/images';
 import { HubError } from '@/lib/core/errors';
-import { BUILD_LABELS, declarationLines, describeBuild, isUnderWay } from '@/lib/core/image-text';
+import { BUILD_LABELS, declarationLines, describeBuild } from '@/lib/core/image-text';
 import { parseRef } from '@/lib/core/names';
+import { isUnderWay } from '@/lib/core/under-way';
+import { REF } from '../arguments';
 import { call } from '../client';
 import { print, printable, wantsJson } from '../output';
+import { despiteOutage } from '../waiting';
 
 const POLL_MS = 1000;
 
@@ -38,7 +41,7 @@ async function follow(first: api.ImageStatus): Promise<api.ImageStatus> {
     process.stderr.write(printable(image.log ?? ''));
     if (!isUnderWay(image)) return read(0);
     await sleep(POLL_MS);
-    const next = await read(image.logLength);
+    const next = await despiteOutage(() => read(image.logLength));
     image = next.build === image.build ? next : await read(0);
   }
 }
@@ -64,7 +67,7 @@ export function addImageCommands(program: Command): void {
   program
     .command('image')
     .description("show a version's image and its build log, or build it")
-    .argument('<ref>', 'owner/name or owner/name@version')
+    .argument(...REF)
     .option('--task <id>', 'where each task has its own image (default: the first)')
     .option('--follow', 'print the log until the build ends')
     .option('--build', 'build it unless it is built, and follow')

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { agreementDetails, agreementHeadline } from '@/lib/core/agreement-text';
 import { getJudgeAgreement, type JudgeAgreement } from '@/lib/core/api/judges';
 import { parseRef } from '@/lib/core/names';
+import { REF } from '../arguments';
 import { call } from '../client';
 import { print } from '../output';
 
@@ -24,7 +25,7 @@ export function addJudgeCommands(program: Command): void {
   program
     .command('agreement')
     .description("show how far a judge agrees with the author's labels")
-    .argument('<ref>', 'owner/name[@version]')
+    .argument(...REF)
     .action(async (ref: string, _options: object, command: Command) => {
       const { owner, name, version } = parseRef(ref);
       print(command, await call(getJudgeAgreement, { params: { owner, name }, query: { version } }), describe);

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import {
   createCollection,
   deleteCollection,
@@ -10,20 +10,19 @@ import {
 import { HubError } from '@/lib/core/errors';
 import { formatRef, parseRef, type Visibility } from '@/lib/core/names';
 import { call } from '../client';
+import { visibilityOf, withVisibility, type VisibilityOptions } from '../options';
 import { print } from '../output';
 import { allPages } from '../pages';
 import { describeCollection, describeCollectionBoard, describeCollections } from './leaderboards-text';
 
-interface Settings {
+interface Settings extends VisibilityOptions {
   description?: string;
-  public?: boolean;
-  private?: boolean;
 }
 
 function settingsOf(options: Settings): { description?: string; visibility?: Visibility } {
   return {
     description: options.description,
-    visibility: options.private ? 'private' : options.public ? 'public' : undefined,
+    visibility: visibilityOf(options),
   };
 }
 
@@ -52,25 +51,23 @@ export function addCollectionCommands(program: Command): void {
   collections
     .command('create')
     .description('create a collection of yours')
-    .argument('<name>')
+    .argument('<name>', 'what to call it')
     .argument('<environments...>', 'owner/name of each')
     .option('--owner <team>', 'create it for a team that you maintain')
-    .option('--description <text>')
+    .option('--description <text>', 'what it is for')
     .option('--private', 'hide it from everyone else')
     .action(async (name: string, environments: string[], options: Settings & { owner?: string }, command: Command) => {
       const body = { name, owner: options.owner, environments, ...settingsOf(options) };
       print(command, await call(createCollection, { body }), describeCollection);
     });
 
-  collections
-    .command('edit')
+  withVisibility(collections.command('edit'))
     .description('change a collection')
     .argument('<collection>', 'owner/name')
     .option('--add <environments...>', 'owner/name of each')
     .option('--remove <environments...>', 'owner/name of each')
-    .option('--description <text>')
-    .option('--private', 'hide it from everyone else')
-    .addOption(new Option('--public', 'show it to everyone').conflicts('private'))
+    .option('--description <text>', 'what it is for')
+
     .action(async (name: string, options: Settings & { add?: string[]; remove?: string[] }, command: Command) => {
       const params = parseRef(name);
       const { add = [], remove = [] } = options;

@@ -3,6 +3,7 @@ import { getLeaderboard, getStandings, listBoardModels } from '@/lib/core/api/le
 import { badgeLinks } from '@/lib/core/board-text';
 import { HubError } from '@/lib/core/errors';
 import { parseRef } from '@/lib/core/names';
+import { REF, SPLIT } from '../arguments';
 import { call } from '../client';
 import { readCredentials } from '../credentials';
 import { print } from '../output';
@@ -15,8 +16,8 @@ export function addLeaderboardCommands(program: Command): void {
   program
     .command('leaderboard')
     .description("show an environment's leaderboard")
-    .argument('<ref>', 'owner/name[@version]')
-    .option('--split <name>', 'default: test, or else the first that is not hidden')
+    .argument(...REF)
+    .option(...SPLIT)
     .action(async (ref: string, { split }: { split?: string }, command: Command) => {
       const { version, ...params } = parseRef(ref);
       const board = await allPages('unranked', (page) =>
@@ -41,8 +42,8 @@ export function addLeaderboardCommands(program: Command): void {
   program
     .command('badge')
     .description("print the Markdown of a badge with an environment's best public score")
-    .argument('<ref>', 'owner/name[@version]')
-    .option('--split <name>', 'default: test, or else the first that is not hidden')
+    .argument(...REF)
+    .option(...SPLIT)
     .option('--model <name>', "show this model's score instead of the best")
     .action(async (text: string, options: { split?: string; model?: string }, command: Command) => {
       const ref = parseRef(text);

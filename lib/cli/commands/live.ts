@@ -3,12 +3,13 @@ import { createConnection, type Connection, type ConnectionRequestInput } from '
 import { HubError } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { REF } from '../arguments';
 import { castChoices, withCastChoice, type CastOptions } from '../cast-options';
 import { call } from '../client';
+import { judgesOf, withJudgeChoice, type JudgeOptions } from '../judge-options';
 import type { Grants } from '../local/grants';
 import { collect, integerOption, numberOption } from '../options';
 import { print } from '../output';
-import { judgesOf, withJudgeChoice, type JudgeOptions } from './versions';
 
 interface LiveOptions extends JudgeOptions, CastOptions {
   split?: string;
@@ -61,10 +62,8 @@ function withTerms(command: Command): Command {
     .option('--idle-seconds <n>', 'close an episode after this long without a step', numberOption)
     .option('--max-turns <n>', "in place of the version's limit", integerOption)
     .option('--max-seconds <n>', "in place of the version's limit", numberOption)
-    .option('--full-spec', 'have the user tell every fact at the start of a live episode')
-    .optionsGroup('The judge, where the rubric has one:');
-  withJudgeChoice(command).optionsGroup('The cast, where models play a user or other seats:');
-  return withCastChoice(command);
+    .option('--full-spec', 'have the user tell every fact at the start of a live episode');
+  return withCastChoice(withJudgeChoice(command));
 }
 
 async function connect(ref: string, options: ConnectOptions, command: Command): Promise<void> {
@@ -102,7 +101,7 @@ export function addLiveCommands(program: Command): void {
     program
       .command('connect')
       .description('get short-lived URLs for live episodes over OpenEnv, MCP and REST')
-      .argument('<ref>', 'owner/name[@version]')
+      .argument(...REF)
       .option('--seconds <n>', 'until the URLs expire (default: 3600)', integerOption)
       .option('--owner <team>', "act as a team, with the team's saved models"),
   )

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { getMatches, type Matches } from '@/lib/core/api/matches';
 import { formatInterval, formatPercent, formatReward } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { REF, SPLIT } from '../arguments';
 import { call } from '../client';
 import { print, table } from '../output';
 
@@ -29,8 +30,8 @@ export function addMatchesCommand(program: Command): void {
   program
     .command('matches')
     .description('show the head-to-head results of an environment with several seats')
-    .argument('<ref>', 'owner/name[@version]')
-    .option('--split <name>', 'default: test, or else the first that is not hidden')
+    .argument(...REF)
+    .option(...SPLIT)
     .action(async (ref: string, { split }: { split?: string }, command: Command) => {
       const { version, ...params } = parseRef(ref);
       print(command, await call(getMatches, { params, query: { version, split } }), describeMatches);

@@ -5,7 +5,7 @@ import { formatPrice, formatRateLimit } from '@/lib/core/model-text';
 import { providerSchema, type RateLimit } from '@/lib/core/model';
 import { PRESETS } from '@/lib/core/presets';
 import { call } from '../client';
-import { keyOf, priceOf } from '../model-choice';
+import { keyOf, priceOf, withPrice, type PriceOptions } from '../model-choice';
 import { numberOption } from '../options';
 import { print, table } from '../output';
 import { addEndpointCommands } from './endpoints';
@@ -18,21 +18,13 @@ interface ConnectionOptions {
   owner?: string;
 }
 
-interface ModelOptions extends ConnectionOptions {
+interface SavedOptions extends ConnectionOptions, PriceOptions {
   label?: string;
-  inputPrice?: number;
-  outputPrice?: number;
-  cachedInputPrice?: number;
-  cacheWritePrice?: number;
   removeKey?: boolean;
   removePrice?: boolean;
   requestsPerMinute?: number;
   tokensPerMinute?: number;
   removeRateLimit?: boolean;
-}
-
-function priceFrom(options: ModelOptions): ReturnType<typeof priceOf> {
-  return priceOf(options.inputPrice, options.outputPrice, options.cachedInputPrice, options.cacheWritePrice);
 }
 
 function connectionChanges({ provider, baseUrl, model, apiKeyEnv }: ConnectionOptions): api.ConnectionChanges {
@@ -54,7 +46,7 @@ function connectionOf(options: ConnectionOptions): api.Connection {
 }
 
 /** A rate that is not given stays as it was. */
-function rateLimitOf(options: ModelOptions, before?: RateLimit | null): RateLimit {
+function rateLimitOf(options: SavedOptions, before?: RateLimit | null): RateLimit {
   return {
     requestsPerMinute: options.requestsPerMinute ?? before?.requestsPerMinute,
     tokensPerMinute: options.tokensPerMinute ?? before?.tokensPerMinute,
@@ -104,12 +96,8 @@ function withConnection(command: Command): Command {
 }
 
 function withDetails(command: Command): Command {
-  return withConnection(command)
+  return withPrice(withConnection(command))
     .option('--label <text>', "what you call it (default: the model's name)")
-    .option('--input-price <usd>', 'per million input tokens', numberOption)
-    .option('--output-price <usd>', 'per million output tokens', numberOption)
-    .option('--cached-input-price <usd>', 'per million cached input tokens (default: the input price)', numberOption)
-    .option('--cache-write-price <usd>', "per million input tokens written to the provider's cache", numberOption)
     .option('--requests-per-minute <n>', "the provider's limit, which all runs and workers share", numberOption)
     .option('--tokens-per-minute <n>', 'the same for tokens, input and output together', numberOption);
 }
@@ -124,7 +112,7 @@ export function addModelCommands(program: Command): void {
   const models = program.command('models').description('save models, with their keys and prices');
 
   models
-    .command('list')
+    .command('list', { isDefault: true })
     .description('list your saved models')
     .option(...OWNER_OPTION)
     .action(async ({ owner }: ConnectionOptions, command: Command) =>
@@ -133,11 +121,11 @@ export function addModelCommands(program: Command): void {
 
   withDetails(models.command('add'))
     .description('save a model')
-    .action(async (options: ModelOptions, command: Command) => {
+    .action(async (options: SavedOptions, command: Command) => {
       const body = {
         ...connectionOf(options),
         label: options.label,
-        price: priceFrom(options),
+        price: priceOf(options),
         rateLimit: rateLimitOf(options),
         owner: options.owner,
       };
@@ -165,12 +153,12 @@ export function addModelCommands(program: Command): void {
     .addOption(
       new Option('--remove-rate-limit', 'forget the rate limit').conflicts(['requestsPerMinute', 'tokensPerMinute']),
     )
-    .action(async (labelOrId: string, options: ModelOptions, command: Command) => {
+    .action(async (labelOrId: string, options: SavedOptions, command: Command) => {
       const body = {
         ...changesOf(options),
         ...(options.removeKey && { apiKey: null }),
         label: options.label,
-        price: options.removePrice ? null : priceFrom(options),
+        price: options.removePrice ? null : priceOf(options),
       };
       const saved = await findModel(labelOrId, options.owner);
       const rateLimit = options.removeRateLimit ? null : rateLimitOf(options, saved.rateLimit);
@@ -195,13 +183,13 @@ export function addModelCommands(program: Command): void {
     });
 
   models
-    .command('remove')
+    .command('delete')
     .description('delete a saved model and its key')
     .argument('<model>', 'its label or id')
     .option(...OWNER_OPTION)
     .action(async (labelOrId: string, { owner }: ConnectionOptions, command: Command) => {
       const { id } = await findModel(labelOrId, owner);
-      print(command, await call(api.deleteModel, { params: { id } }), ({ label }) => `Removed ${label}.`);
+      print(command, await call(api.deleteModel, { params: { id } }), ({ label }) => `Deleted ${label}.`);
     });
 
   addEndpointCommands(program);

@@ -95,7 +95,7 @@ export async function push(dir: string, options: PushOptions, command: Command):
       query: { owner: options.owner, visibility: options.private ? 'private' : undefined },
       upload: {
         contentType: 'application/gzip',
-        data: packFiles(bundle.files, (fraction) => onProgress({ stage: 'uploading', fraction, tasks: 0 })),
+        data: () => packFiles(bundle.files, (fraction) => onProgress({ stage: 'uploading', fraction, tasks: 0 })),
       },
       onProgress,
     }),

@@ -19,8 +19,9 @@ import { packageFacts } from '@/lib/core/package-text';
 import { describeScorer } from '@/lib/core/scoring-text';
 import { promptText } from '@/lib/core/task';
 import { excerpt } from '@/lib/core/text';
+import { ENVIRONMENT, REF } from '../arguments';
 import { call } from '../client';
-import { print, table } from '../output';
+import { day, print, table } from '../output';
 import { allPages } from '../pages';
 import { BAND_HELP, withSourceOptions } from './bands-options';
 
@@ -67,7 +68,7 @@ function describeEnvironment(environment: Environment): string {
     ['Taken down', environment.takedown ? environment.takedown.reason || 'no reason given' : ''],
     ['Forked from', environment.forkedFrom ?? ''],
     ['Visibility', environment.visibility],
-    ['Published', environment.publishedAt.slice(0, 10)],
+    ['Published', day(environment.publishedAt)],
     ['Latest', environment.latestVersion ?? 'none'],
     ['Tags', environment.tags.join(', ')],
     ['License', environment.license ?? ''],
@@ -99,7 +100,7 @@ async function versions(text: string, _options: object, command: Command): Promi
   );
   const rows = all.map((one) => [
     one.version,
-    one.publishedAt.slice(0, 10),
+    day(one.publishedAt),
     formatCount(one.taskCount),
     one.digest.slice(0, 'sha256:'.length + 12),
     one.yanked ? ['yanked', one.yankReason ?? []].flat().join(': ') : one.latest ? 'latest' : '',
@@ -156,7 +157,6 @@ async function tasks(text: string, options: TaskFilter & { search?: string }, co
 }
 
 export function addBrowseCommands(program: Command): void {
-  const ref = ['<ref>', 'owner/name, or owner/name@version'] as const;
   program
     .command('list')
     .alias('search')
@@ -178,16 +178,16 @@ export function addBrowseCommands(program: Command): void {
   program
     .command('info')
     .description('describe an environment')
-    .argument(...ref)
+    .argument(...REF)
     .action(info);
   program
     .command('versions')
     .description("list an environment's versions")
-    .argument('<ref>', 'owner/name')
+    .argument(...ENVIRONMENT)
     .action(versions);
   withSourceOptions(program.command('tasks'))
     .description("list a split's tasks, or those of a band or a subset")
-    .argument(...ref)
+    .argument(...REF)
     .option('--band <band>', BAND_HELP)
     .option('--subset <id>', "only a subset's tasks")
     .addOption(new Option('--sort <order>', "default: position, the dataset's order").choices(taskSortSchema.options))

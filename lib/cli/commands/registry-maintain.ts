@@ -3,6 +3,7 @@ import { Argument, type Command } from 'commander';
 import * as api from '@/lib/core/api/registry';
 import { HubError } from '@/lib/core/errors';
 import { parseRef, visibilitySchema, type Visibility } from '@/lib/core/names';
+import { ENVIRONMENT } from '../arguments';
 import { call } from '../client';
 import { print } from '../output';
 
@@ -38,7 +39,7 @@ export function addMaintainCommands(program: Command): void {
   program
     .command('visibility')
     .description('make an environment public or private')
-    .argument('<ref>', 'owner/name')
-    .addArgument(new Argument('<visibility>').choices(visibilitySchema.options))
+    .argument(...ENVIRONMENT)
+    .addArgument(new Argument('<visibility>', 'who sees it').choices(visibilitySchema.options))
     .action(setVisibility);
 }

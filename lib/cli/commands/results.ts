@@ -1,17 +1,19 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import type { Command } from 'commander';
-import { deleteUpload, importResults, RESULTS_TYPE, type ImportReport } from '@/lib/core/api/uploads';
-import { describeProblem, HubError } from '@/lib/core/errors';
-import { formatCount, formatInterval, formatPercent } from '@/lib/core/format';
+import { deleteUpload, IMPORT_LIMITS, importResults, RESULTS_TYPE, type ImportReport } from '@/lib/core/api/uploads';
+import { HubError } from '@/lib/core/errors';
+import { formatBytes, formatCount, formatInterval, formatPercent } from '@/lib/core/format';
 import { describeFile, describeTarget, describeTrials } from '@/lib/core/import-text';
 import { parseRef } from '@/lib/core/names';
-import { call } from '../client';
+import { capped } from '@/lib/formats/bytes';
+import { RUN, SPLIT } from '../arguments';
+import { call, type Upload } from '../client';
 import { readCredentials } from '../credentials';
 import { numberOption } from '../options';
-import { print, printable, table } from '../output';
+import { print, table, warn } from '../output';
 import { addExportCommands } from './results-export';
 
 interface ImportFlags {
@@ -54,12 +56,23 @@ function describeImport(report: ImportReport): string {
   ].join('\n');
 }
 
-async function openFile(file: string): Promise<Readable> {
-  if (file === '-') return process.stdin;
+/** A pipe gives its bytes once, so they are kept in case they have to be sent again. */
+async function kept(pipe: Readable): Promise<Upload> {
+  const chunks: Uint8Array[] = [];
+  const tooLarge = (): Error =>
+    new HubError('too_large', `Results can be ${formatBytes(IMPORT_LIMITS.bytes)} at most.`);
+  for await (const chunk of capped(pipe, IMPORT_LIMITS.bytes, tooLarge)) chunks.push(chunk);
+  return () => Readable.from(chunks);
+}
+
+async function uploadOf(file: string): Promise<Upload> {
+  if (file === '-') return kept(process.stdin);
   const info = await stat(file).catch(() => null);
   if (!info) throw new HubError('invalid_request', `There is no file ${file}. Check the path.`);
   const { packResultFolder, packWithMetadata } = await import('@/lib/formats/results/folder');
-  return info.isDirectory() ? packResultFolder(file) : ((await packWithMetadata(file)) ?? createReadStream(file));
+  if (info.isDirectory()) return () => packResultFolder(file);
+  if (!info.isFile()) return kept(createReadStream(file));
+  return async () => (await packWithMetadata(file)) ?? createReadStream(file);
 }
 
 async function importFile(
@@ -72,10 +85,10 @@ async function importFile(
   const report = await call(importResults, {
     params,
     query: { ...flags, fileName, version, visibility: hidden ? 'private' : 'public' },
-    upload: { contentType: RESULTS_TYPE, data: await openFile(file) },
+    upload: { contentType: RESULTS_TYPE, data: await uploadOf(file) },
   });
   print(command, report, describeImport);
-  for (const warning of report.warnings) process.stderr.write(`warning: ${printable(describeProblem(warning))}\n`);
+  warn(report.warnings);
 }
 
 export function addResultCommands(program: Command): void {
@@ -91,7 +104,7 @@ export function addResultCommands(program: Command): void {
     .option('--map <pairs>', 'which column holds what: task=COLUMN,reward=COLUMN,…', (pairs, earlier?: string) =>
       earlier ? `${earlier},${pairs}` : pairs,
     )
-    .option('--split <name>', 'default: test, or else the first visible split')
+    .option(...SPLIT)
     .option('--scorer <name>', "which of an Inspect log's scorers, or of a Harbor job's rewards, gives the reward")
     .option('--pass <reward>', 'the pass threshold of a new environment; default 1', numberOption)
     .option('--claimed <score>', 'a published score to check against the rows', numberOption)
@@ -107,7 +120,7 @@ export function addResultCommands(program: Command): void {
   results
     .command('delete')
     .description('delete an imported run')
-    .argument('<run>')
+    .argument(...RUN)
     .action(async (id: string, _flags: object, command: Command) => {
       print(command, await call(deleteUpload, { params: { id } }), ({ deleted, environment }) =>
         environment ? `Deleted ${deleted}.` : `Deleted ${deleted}, and its environment, which held nothing else.`,

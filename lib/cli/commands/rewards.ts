@@ -3,15 +3,16 @@ import * as api from '@/lib/core/api/rewards';
 import { HubError } from '@/lib/core/errors';
 import { plural } from '@/lib/core/format';
 import { stringifyJson } from '@/lib/core/json';
-import { providerSchema, type Provider, type Sampling } from '@/lib/core/model';
+import type { Sampling } from '@/lib/core/model';
 import { parseRef } from '@/lib/core/names';
+import { REF, SPLIT } from '../arguments';
 import { castChoices, withCastChoice, type CastOptions } from '../cast-options';
 import { call } from '../client';
-import { keyOf } from '../model-choice';
+import { save } from '../download';
+import { judgesOf, withJudgeChoice, type JudgeOptions } from '../judge-options';
+import { namedModel, samplingOf, withModel, withSampling, type ModelOptions } from '../model-choice';
 import { collect, integerOption, numberOption } from '../options';
 import { print, table } from '../output';
-import { save } from './results-export';
-import { judgesOf, withJudgeChoice, type JudgeOptions } from './versions';
 
 const ERRORS_SHOWN = 10;
 
@@ -80,11 +81,9 @@ async function scoreFile(
   if (errors.length > 0) process.exitCode = 1;
 }
 
-interface GroupOptions extends Shared, CastOptions, Sampling {
+interface GroupOptions extends Shared, CastOptions, ModelOptions, Sampling {
   model: string;
-  baseUrl?: string;
-  provider?: Provider;
-  apiKeyEnv?: string;
+  concurrency?: number;
   task?: string[];
   subset?: string;
   sample?: number;
@@ -117,18 +116,16 @@ function describeGroups({ environment, groups, halted }: api.GroupsReply): strin
 
 async function rollOut(ref: string, options: GroupOptions, command: Command): Promise<void> {
   const { version, ...params } = parseRef(ref);
-  const { model, baseUrl, provider, split, subset, sample, sampleSeed, size, advantage, tokens, system } = options;
-  const { temperature, topP, maxTokens, seed, owner, output } = options;
-  const { judge, panel, concurrency } = judgesOf(options);
+  const { split, subset, sample, sampleSeed, size, advantage, tokens, system, concurrency, owner, output } = options;
   const body: api.GroupsRequestInput = {
-    ...{ model, baseUrl, provider, split, subset, sample, sampleSeed, size, advantage, tokens, system },
-    ...{ judge, panel, concurrency, owner },
-    apiKey: keyOf(options.apiKeyEnv),
+    ...{ split, subset, sample, sampleSeed, size, advantage, tokens, system, concurrency, owner },
+    ...namedModel(options),
+    ...judgesOf(options),
     cast: castChoices(options),
     tasks: options.task,
     seed: options.episodeSeed,
     toolProtocol: options.textTools && 'text',
-    sampling: { temperature, topP, maxTokens, seed },
+    sampling: samplingOf(options),
     limits: { turns: options.maxTurns, seconds: options.maxSeconds },
   };
   const reply = await call(api.rollOutGroups, { params, query: { version }, body, onProgress });
@@ -142,7 +139,7 @@ export function addRewardCommands(program: Command): void {
   const rewards = program
     .command('rewards')
     .description('score a file of completions, exactly as a run would; exits with 1 if any errors')
-    .argument('<ref>', 'owner/name[@version]')
+    .argument(...REF)
     .argument('<file>', 'JSON Lines with task_id and completion, or - for standard input')
     .option('--split <name>', 'for rows that name none; needed only when several splits hold an id')
     .option('--details', "add each scorer's value and explanation")
@@ -153,13 +150,10 @@ export function addRewardCommands(program: Command): void {
   const groups = program
     .command('groups')
     .description("roll out groups against a trainer's endpoint; exits with 1 if any rollout errors")
-    .argument('<ref>', 'owner/name[@version]')
-    .requiredOption('--model <name>', "the model's name at --base-url, or a saved model's label")
-    .option('--base-url <url>', 'where the hub reaches the model; usually ends in /v1')
-    .addOption(new Option('--provider <protocol>', 'the protocol that it speaks').choices(providerSchema.options))
-    .option('--api-key-env <variable>', 'the variable that holds the API key')
+    .argument(...REF);
+  withModel(groups, 'the policy', { required: true })
     .option('--task <id>', 'a task to roll out; may be repeated (default: the whole split)', collect)
-    .option('--split <name>', 'default: test, or else the first visible split')
+    .option(...SPLIT)
     .option('--subset <id>', "only a subset's tasks")
     .option('--sample <n>', 'only this many tasks, drawn at random', integerOption)
     .option('--sample-seed <n>', 'the same seed draws the same tasks (default: 0)', integerOption)
@@ -167,11 +161,8 @@ export function addRewardCommands(program: Command): void {
     .addOption(new Option('--advantage <kind>', 'the baseline').choices(api.advantageSchema.options).default('mean'))
     .option('--no-tokens', 'ask for no token ids or log-probabilities')
     .option('--system <text>', "a system prompt in place of the version's own")
-    .option('--text-tools', 'describe and call tools in plain text')
-    .option('--temperature <t>', "default: the server's", numberOption)
-    .option('--top-p <p>', "default: the server's", numberOption)
-    .option('--max-tokens <n>', 'output tokens of one reply', integerOption)
-    .option('--seed <n>', 'each rollout samples with its own seed, derived from this one', integerOption)
+    .option('--text-tools', 'describe and call tools in plain text');
+  withSampling(groups)
     .option('--episode-seed <n>', 'decides what is random in the episodes (default: 0)', integerOption)
     .option('--max-turns <n>', "in place of the version's limit", integerOption)
     .option('--max-seconds <n>', "in place of the version's limit", numberOption)

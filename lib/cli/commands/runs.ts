@@ -7,10 +7,11 @@ import { visibilitySchema, type Visibility } from '@/lib/core/names';
 import { clockBefore, describePartEvent } from '@/lib/core/part-event-text';
 import { expiryText, STOP_REASONS } from '@/lib/core/run-text';
 import type { TranscriptEvent } from '@/lib/core/transcript';
+import { ROLLOUT, RUN, WAIT } from '../arguments';
 import { byRole } from '../cast-options';
 import { call } from '../client';
 import { keyFromVariable, keyOf } from '../model-choice';
-import { integerOption, numberOption } from '../options';
+import { collect, integerOption, numberOption } from '../options';
 import { print, table } from '../output';
 import { allPages } from '../pages';
 import { reportRun } from '../run-report';
@@ -27,8 +28,6 @@ interface ResumeOptions {
   concurrency?: number;
   wait?: boolean;
 }
-
-const WAIT = 'show progress until it ends; exits with 1 if it pauses or is cancelled';
 
 function describeRuns({ runs, nextCursor }: { runs: api.RunSummary[]; nextCursor: string | null }): string {
   if (runs.length === 0) return 'No runs. Launch one with: envhub eval REF --baseline reference';
@@ -90,15 +89,15 @@ function addRestart(runs: Command, name: string, op: typeof api.resumeRun | type
   runs
     .command(name)
     .description(about)
-    .argument('<id>')
+    .argument(...RUN)
     .option('--api-key-env <variable>', 'the variable that holds a new API key')
     .option('--judge-api-key-env <variable>', 'the variable that holds a new API key for the judge')
-    .option('--panel-api-key-env <variables...>', 'the same for each further judge, in order')
-    .option('--cast-api-key-env <role=variable...>', 'the same for the cast')
+    .option('--panel-api-key-env <variable>', 'the same for each further judge, in order', collect)
+    .option('--cast-api-key-env <role=variable>', 'the same for each member of the cast', collect)
     .option('--budget <usd>', 'a new budget for the whole run', numberOption)
     .option('--no-budget', 'lift the budget')
     .option('--concurrency <n>', 'rollouts in flight at once', integerOption)
-    .option('--wait', WAIT)
+    .option(...WAIT)
     .action(
       async (
         id: string,
@@ -120,17 +119,23 @@ function addRestart(runs: Command, name: string, op: typeof api.resumeRun | type
     );
 }
 
+export function withRunFilter(command: Command): Command {
+  return command
+    .option('--env <ref>', 'only those of this environment, or of one version')
+    .option('--owner <name>', 'only those of this user or team')
+    .option('--model <name>', 'only those of this model')
+    .option('--setup <hash>', 'only those of this setup')
+    .addOption(new Option('--status <status>', 'only these').choices(api.runStatusSchema.options));
+}
+
 export function addRunCommands(program: Command): void {
   addEvalCommand(program);
   addScoreCommand(program);
   const runs = program.command('runs').description('follow, cancel, resume and read runs');
 
-  runs
-    .command('list')
+  withRunFilter(runs.command('list', { isDefault: true }))
     .description('list runs, newest first')
-    .option('--env <ref>', 'only of this environment')
-    .option('--owner <name>', 'only by this user')
-    .addOption(new Option('--status <status>').choices(api.runStatusSchema.options))
+
     .option('--limit <n>', 'how many', integerOption, 30)
     .option('--cursor <cursor>', 'where the page before ended')
     .action(async ({ env, ...query }: { env?: string; limit: number }, command: Command) => {
@@ -140,8 +145,8 @@ export function addRunCommands(program: Command): void {
   runs
     .command('show')
     .description("print a run's progress and figures")
-    .argument('<id>')
-    .option('--wait', WAIT)
+    .argument(...RUN)
+    .option(...WAIT)
     .action(async (id: string, { wait }: { wait?: boolean }, command: Command) => {
       await reportRun(command, await call(api.getRun, { params: { id } }), wait);
     });
@@ -149,7 +154,7 @@ export function addRunCommands(program: Command): void {
   runs
     .command('cancel')
     .description('cancel a run, keeping its results')
-    .argument('<id>')
+    .argument(...RUN)
     .action(async (id: string, _options: unknown, command: Command) => {
       await reportRun(command, await call(api.cancelRun, { params: { id } }));
     });
@@ -160,8 +165,8 @@ export function addRunCommands(program: Command): void {
   runs
     .command('visibility')
     .description('make a run public or private')
-    .argument('<id>')
-    .addArgument(new Argument('<visibility>').choices(visibilitySchema.options))
+    .argument(...RUN)
+    .addArgument(new Argument('<visibility>', 'who sees it').choices(visibilitySchema.options))
     .action(async (id: string, visibility: Visibility, _options: unknown, command: Command) => {
       const run = await call(api.updateRun, { params: { id }, body: { visibility } });
       print(command, run, () => `Run ${run.id} is now ${run.visibility}.`);
@@ -170,8 +175,10 @@ export function addRunCommands(program: Command): void {
   runs
     .command('rollouts')
     .description("list a run's rollouts, all pages")
-    .argument('<id>')
-    .addOption(new Option('--outcome <outcome>').choices(api.rolloutFilterSchema.shape.outcome.unwrap().options))
+    .argument(...RUN)
+    .addOption(
+      new Option('--outcome <outcome>', 'only these').choices(api.rolloutFilterSchema.shape.outcome.unwrap().options),
+    )
     .option('--task <id>', "only this task's trials")
     .action(async (id: string, filter: { outcome?: string; task?: string }, command: Command) => {
       const listed = await allPages('rollouts', (page) =>
@@ -183,7 +190,7 @@ export function addRunCommands(program: Command): void {
   runs
     .command('transcript')
     .description("print a rollout's verdict and conversation")
-    .argument('<rollout>', "the rollout's id")
+    .argument(...ROLLOUT)
     .action(async (id: string, _options: unknown, command: Command) => {
       print(command, await call(api.getRollout, { params: { id } }), describeRollout);
     });

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { scoreReply } from '@/lib/core/api/runs';
 import { parseRef } from '@/lib/core/names';
 import type { Grade } from '@/lib/core/outcome';
+import { REF } from '../arguments';
 import { call } from '../client';
 import { print } from '../output';
 
@@ -17,7 +18,7 @@ export function addScoreCommand(program: Command): void {
   program
     .command('score')
     .description('score one reply to one task, exactly as a run would')
-    .argument('<ref>', 'owner/name[@version]')
+    .argument(...REF)
     .requiredOption('--task <id>', "the task's id")
     .option('--reply <text>', 'the reply (default: standard input)')
     .option('--split <name>', 'needed only when several splits hold that id')

@@ -12,12 +12,15 @@ import { leftOutText } from '@/lib/core/audit-status';
 import { bandRange, bandTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
 import { formatCount, formatPercent, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { REF } from '../arguments';
 import { call } from '../client';
 import { downloadInto } from '../download';
 import { readCredentials } from '../credentials';
-import { print, table } from '../output';
+import { day, print, table } from '../output';
 import { BAND_HELP, withSourceOptions } from './bands-options';
 import { allPages } from '../pages';
+
+const SUBSET = ['<subset>', "the subset's id"] as const;
 
 function describeSubset(subset: Subset): string {
   const { id, ref, source, warnings } = subset;
@@ -32,7 +35,7 @@ function describeSubset(subset: Subset): string {
     ['Source', sourceTitle(source)],
     ['Runs', source.runs.join(', ')],
     ['Trials', `${trialsText(subset.trials)} a task, with a pass rate of ${formatPercent(subset.passRate)}`],
-    ['Frozen', subset.createdAt.slice(0, 10)],
+    ['Frozen', day(subset.createdAt)],
     ['Page', `${readCredentials().url}/subsets/${id}`],
   ];
   const uses = subset.resultsOnly
@@ -91,7 +94,7 @@ export function addSubsetCommands(program: Command): void {
   const subsets = program.command('subsets').description('freeze a band of tasks, to run, share and pull');
   withSourceOptions(subsets.command('create'))
     .description('freeze the tasks that lie in a band now')
-    .argument('<ref>', 'owner/name, or owner/name@version')
+    .argument(...REF)
     .argument('<name>', 'what to call the subset')
     .requiredOption('--band <band>', BAND_HELP)
     .option('--owner <team>', 'freeze it for a team that you maintain')
@@ -106,20 +109,20 @@ export function addSubsetCommands(program: Command): void {
   subsets
     .command('show')
     .description('describe a subset and where it came from')
-    .argument('<id>')
+    .argument(...SUBSET)
     .action(async (id: string, _options: object, command: Command) => {
       print(command, await call(getSubset, { params: { id } }), describeSubset);
     });
   subsets
     .command('pull')
     .description("download an environment's folder that holds only the subset's tasks")
-    .argument('<id>')
+    .argument(...SUBSET)
     .argument('[dir]', "where to put it (default: the subset's name)")
     .action(pull);
   subsets
     .command('delete')
     .description('delete a subset that has never been run')
-    .argument('<id>')
+    .argument(...SUBSET)
     .action(async (id: string, _options: object, command: Command) => {
       print(command, await call(deleteSubset, { params: { id } }), ({ deleted }) => `Deleted ${deleted}.`);
     });

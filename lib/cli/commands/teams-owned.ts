@@ -8,8 +8,7 @@ import { parseRef } from '@/lib/core/names';
 import { QUOTA_LABELS, QUOTA_NAMES, usageText } from '@/lib/core/quotas';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table } from '../output';
-import { day } from './accounts';
+import { day, minute, print, table } from '../output';
 import { ask, readStdin } from './accounts-prompt';
 
 const PLACE = ['--for <place>', 'a team, or one environment as owner/name (default: all of your own)'] as const;
@@ -56,7 +55,7 @@ function addSecretCommands(secrets: Command): void {
   secrets
     .command('set')
     .description('set a secret from standard input or a hidden prompt, so that it stays out of your history')
-    .argument('<name>')
+    .argument('<name>', "the secret's, such as SEARCH_API_KEY")
     .option(...PLACE)
     .action(async (name: string, options: { for?: string }, command: Command) => {
       const { owner, environment } = await placeOf(options);
@@ -72,7 +71,7 @@ function addSecretCommands(secrets: Command): void {
   secrets
     .command('delete')
     .description('delete a secret')
-    .argument('<name>')
+    .argument('<name>', "the secret's, such as SEARCH_API_KEY")
     .option(...PLACE)
     .action(async (name: string, options: { for?: string }, command: Command) => {
       const { owner, environment } = await placeOf(options);
@@ -93,7 +92,7 @@ export function addOwnerCommands(program: Command): void {
     .action(async (owner: string | undefined, query: { kind?: string; limit?: number }, command: Command) => {
       const reply = await call(api.listActivity, { params: { owner: owner ?? (await ownName()) }, query });
       const rows = reply.activity.map(({ createdAt, actor, byToken, action, subject, detail }) => [
-        createdAt.slice(0, 16).replace('T', ' '),
+        minute(createdAt),
         byToken ? `${actor} (token)` : actor,
         `${activityPhrase(action)} ${subject} ${detail ?? ''}`,
       ]);

@@ -1,11 +1,11 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { BodyOf } from '@/lib/core/api/operation';
 import * as api from '@/lib/core/api/teams';
+import { TEAM } from '../arguments';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table } from '../output';
+import { day, print, remark, table } from '../output';
 import { allPages } from '../pages';
-import { day, remark } from './accounts';
 
 type TokenRequest = BodyOf<typeof api.createTeamToken>;
 type CreateOptions = Pick<TokenRequest, 'role'> & { scopes?: TokenRequest['scopes']; days?: number };
@@ -20,7 +20,7 @@ export function addTeamTokenCommands(tokens: Command): void {
   tokens
     .command('list')
     .description("list a team's tokens")
-    .argument('<team>')
+    .argument(...TEAM)
     .action(async (team: string, _options: object, command: Command) => {
       const reply = await allPages('tokens', (query) => call(api.listTeamTokens, { params: { team }, query }));
       const rows = reply.tokens.map(({ id, name, role, scopes, createdBy, status, lastUsedAt, expiresAt }) => [
@@ -33,9 +33,9 @@ export function addTeamTokenCommands(tokens: Command): void {
   tokens
     .command('create')
     .description('create a token, and print it this once')
-    .argument('<team>')
+    .argument(...TEAM)
     .argument('<name>', 'what it is for')
-    .addOption(new Option('--role <role>').choices(api.tokenRoleSchema.options).default('reader'))
+    .addOption(new Option('--role <role>', 'what it may do').choices(api.tokenRoleSchema.options).default('reader'))
     .option('--scopes <list>', `comma-separated, from ${api.TEAM_SCOPES.join(', ')} (default: read)`, scopesOption)
     .option('--days <n>', 'expire after this many days', integerOption)
     .action(async (team: string, name: string, { role, scopes, days }: CreateOptions, command: Command) => {
@@ -49,7 +49,7 @@ export function addTeamTokenCommands(tokens: Command): void {
   tokens
     .command('revoke')
     .description('revoke a token')
-    .argument('<team>')
+    .argument(...TEAM)
     .argument('<id>', 'from "envhub teams tokens list"')
     .action(async (team: string, id: string, _options: object, command: Command) => {
       print(command, await call(api.revokeTeamToken, { params: { team, id } }), ({ name }) => `Revoked "${name}".`);

@@ -2,11 +2,11 @@ import { Argument, Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/teams';
 import { roleSchema, type Role } from '@/lib/core/caller';
 import { plural } from '@/lib/core/format';
+import { TEAM, USER } from '../arguments';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table } from '../output';
+import { day, print, remark, table } from '../output';
 import { allPages } from '../pages';
-import { day, remark } from './accounts';
 import { addOwnerCommands, ownName } from './teams-owned';
 import { addTeamTokenCommands } from './teams-tokens';
 
@@ -26,7 +26,7 @@ function addMemberCommands(teams: Command): void {
   teams
     .command('members')
     .description("list a team's members")
-    .argument('<team>')
+    .argument(...TEAM)
     .action(async (team: string, _options: object, command: Command) => {
       const reply = await allPages('members', (query) => call(api.listMembers, { params: { team }, query }));
       const rows = reply.members.map(({ name, role, joinedAt }) => [name, role, day(joinedAt)]);
@@ -36,9 +36,9 @@ function addMemberCommands(teams: Command): void {
   teams
     .command('role')
     .description("change a member's role")
-    .argument('<team>')
-    .argument('<user>')
-    .addArgument(new Argument('<role>').choices(roleSchema.options))
+    .argument(...TEAM)
+    .argument(...USER)
+    .addArgument(new Argument('<role>', 'their new role').choices(roleSchema.options))
     .action(async (team: string, user: string, role: Role, _options: object, command: Command) => {
       const member = await call(api.setMemberRole, { params: { team, user }, body: { role } });
       print(command, member, ({ name }) => `${name} now has the role ${role} in ${team}.`);
@@ -47,8 +47,8 @@ function addMemberCommands(teams: Command): void {
   teams
     .command('remove')
     .description('remove a member')
-    .argument('<team>')
-    .argument('<user>')
+    .argument(...TEAM)
+    .argument(...USER)
     .action(async (team: string, user: string, _options: object, command: Command) => {
       print(command, await call(api.removeMember, { params: { team, user } }), () => `Removed ${user} from ${team}.`);
     });
@@ -56,7 +56,7 @@ function addMemberCommands(teams: Command): void {
   teams
     .command('leave')
     .description('leave a team')
-    .argument('<team>')
+    .argument(...TEAM)
     .action(async (team: string, _options: object, command: Command) => {
       print(
         command,
@@ -76,9 +76,9 @@ function addInvitationCommands(teams: Command): void {
   teams
     .command('invite')
     .description('print a link that joins the team')
-    .argument('<team>')
+    .argument(...TEAM)
     .argument('[note]', 'who it is for')
-    .addOption(new Option('--role <role>').choices(roleSchema.options).default('reader'))
+    .addOption(new Option('--role <role>', 'what it lets them do').choices(roleSchema.options).default('reader'))
     .option('--days <n>', 'expire after this many days (default: 7)', integerOption)
     .option('--uses <n>', 'how many people can join with it (default: 1)', integerOption)
     .action(async (team: string, note: string | undefined, { role, days, uses }: InviteOptions, command: Command) => {
@@ -92,7 +92,7 @@ function addInvitationCommands(teams: Command): void {
   teams
     .command('invitations')
     .description("list a team's invitations")
-    .argument('<team>')
+    .argument(...TEAM)
     .action(async (team: string, _options: object, command: Command) => {
       const reply = await allPages('invitations', (query) =>
         call(api.listTeamInvitations, { params: { team }, query }),
@@ -111,7 +111,7 @@ function addInvitationCommands(teams: Command): void {
   teams
     .command('uninvite')
     .description('revoke an invitation')
-    .argument('<team>')
+    .argument(...TEAM)
     .argument('<id>', 'from "envhub teams invitations"')
     .action(async (team: string, id: string, _options: object, command: Command) => {
       print(command, await call(api.revokeTeamInvitation, { params: { team, id } }), () => 'Revoked the invitation.');
@@ -144,8 +144,8 @@ export function addTeamCommands(program: Command): void {
   teams
     .command('create')
     .description('create a team, with you as its owner')
-    .argument('<name>')
-    .option('--description <text>')
+    .argument('<name>', 'what to call it')
+    .option('--description <text>', "shown on the team's page")
     .action(async (name: string, { description }: { description?: string }, command: Command) => {
       const team = await call(api.createTeam, { body: { name, description } });
       print(command, team, () => `Created ${team.name}. Invite someone with: envhub teams invite ${team.name}`);
@@ -154,8 +154,8 @@ export function addTeamCommands(program: Command): void {
   teams
     .command('edit')
     .description("change a team's description")
-    .argument('<team>')
-    .requiredOption('--description <text>')
+    .argument(...TEAM)
+    .requiredOption('--description <text>', "shown on the team's page")
     .action(async (team: string, body: { description: string }, command: Command) => {
       print(command, await call(api.updateTeam, { params: { team }, body }), (one) => describeTeams({ teams: [one] }));
     });
@@ -163,7 +163,7 @@ export function addTeamCommands(program: Command): void {
   teams
     .command('delete')
     .description('delete a team that has published and run nothing')
-    .argument('<team>')
+    .argument(...TEAM)
     .action(async (team: string, _options: object, command: Command) => {
       print(command, await call(api.deleteTeam, { params: { team } }), ({ deleted }) => `Deleted ${deleted}.`);
     });

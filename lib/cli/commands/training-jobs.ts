@@ -1,14 +1,14 @@
 // jobs: curricula for trainers.
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import * as api from '@/lib/core/api/training-jobs';
 import { bandRange } from '@/lib/core/band-text';
 import { meanText, sourceTitle, STANDING_LABELS, standingSchema, totalsOf } from '@/lib/core/curriculum';
-import { HubError, parseRequest } from '@/lib/core/errors';
+import { HubError } from '@/lib/core/errors';
 import { formatCount, formatPercent, formatReward, plural } from '@/lib/core/format';
 import { stringifyJson } from '@/lib/core/json';
 import { call } from '../client';
 import { readCredentials } from '../credentials';
-import { integerOption, numberOption } from '../options';
+import { integerOption, numberOption, visibilityOf, withVisibility, type VisibilityOptions } from '../options';
 import { print, table, wantsJson } from '../output';
 import { allPages } from '../pages';
 import { BAND_HELP } from './bands-options';
@@ -137,8 +137,11 @@ async function report(id: string, file: string, _options: object, command: Comma
   if (total.conflicts.length > 0) process.exitCode = 1;
 }
 
-async function tasks(id: string, options: { source?: number; standing?: string }, command: Command): Promise<void> {
-  const { source, standing } = parseRequest(api.listTrainingTasks.query, options);
+async function tasks(
+  id: string,
+  { source, standing }: { source?: number; standing?: string },
+  command: Command,
+): Promise<void> {
   const reply = await allPages('tasks', (page) =>
     call(api.listTrainingTasks, { params: { id }, query: { source, standing, ...page } }),
   );
@@ -174,7 +177,7 @@ export function addTrainingJobCommands(program: Command): void {
   jobs
     .command('create')
     .description('start a training job')
-    .argument('<name>')
+    .argument('<name>', 'what to call it')
     .argument('<source...>', SOURCE_HELP, sourceArgument)
     .option('--band <band>', BAND_HELP)
     .option('--seed <n>', 'decides the order of tasks (default: 0)', integerOption)
@@ -185,7 +188,7 @@ export function addTrainingJobCommands(program: Command): void {
     .option('--public', 'show it to everyone who sees its environments')
     .action(create);
   jobs
-    .command('list')
+    .command('list', { isDefault: true })
     .description('list training jobs')
     .argument('[ref]', 'only those that draw from this environment')
     .option('--owner <name>', 'only those of this user or team')
@@ -212,18 +215,17 @@ export function addTrainingJobCommands(program: Command): void {
   );
   ofJob('tasks', "list a source's tasks with their pass rates")
     .option('--source <n>', 'from 0 (default: 0)', integerOption)
-    .option('--standing <name>', standingSchema.options.join(', '))
+    .addOption(new Option('--standing <name>', 'only these').choices(standingSchema.options))
     .action(tasks);
   ofJob('eval', 'tie a run on the held-out split to a step')
     .argument('<run>', "a run's or an upload's id")
     .option('--step <n>', 'of the checkpoint; 0 is before training', integerOption)
     .option('--remove', 'untie it')
     .action(tieEval);
-  ofJob('set', 'rename a training job, or change who sees it')
-    .option('--name <name>')
-    .option('--visibility <visibility>', 'public or private')
-    .action(async (id: string, options: object, command: Command) => {
-      const body = parseRequest(api.updateTrainingJob.body, options);
+  withVisibility(ofJob('edit', 'rename a training job, or change who sees it'), 'everyone who sees its environments')
+    .option('--name <name>', 'its new name')
+    .action(async (id: string, options: VisibilityOptions & { name?: string }, command: Command) => {
+      const body = { name: options.name, visibility: visibilityOf(options) };
       print(command, await call(api.updateTrainingJob, { params: { id }, body }), describeJob);
     });
   ofJob('delete', 'delete a training job').action(async (id: string, _options: object, command: Command) => {

@@ -1,13 +1,13 @@
 import { Option, type Command } from 'commander';
-import type { ModelChoice } from '@/lib/core/api/runs';
 import * as api from '@/lib/core/api/versions';
-import { HubError } from '@/lib/core/errors';
 import { formatPercent } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
+import { RUN, WAIT } from '../arguments';
 import { castChoices, withCastChoice, type CastOptions } from '../cast-options';
 import { call } from '../client';
-import { keyOf } from '../model-choice';
-import { collect, integerOption, numberOption } from '../options';
+import { judgesOf, withJudgeChoice, type JudgeOptions } from '../judge-options';
+import { modelOf, withModel, type ModelOptions } from '../model-choice';
+import { integerOption, numberOption } from '../options';
 import { print, table, wantsJson } from '../output';
 import { allPages } from '../pages';
 import { followRun } from '../run-progress';
@@ -15,65 +15,23 @@ import { reportRun } from '../run-report';
 import { describeChanges, describeDiff, describePlan } from '../version-report';
 
 const FROM = 'a version, or owner/name@version; default:';
-const WAIT = 'show progress until it ends; exits with 1 if a run pauses or is cancelled';
 
-export interface JudgeOptions {
-  judgeModel?: string;
-  judgeBaseUrl?: string;
-  judgeApiKeyEnv?: string;
-  judgeInputPrice?: number;
-  judgeOutputPrice?: number;
-  panelModel?: string[];
+interface GradingOptions extends JudgeOptions {
   budget?: number;
   concurrency?: number;
   wait?: boolean;
 }
 
-export function withJudgeChoice(command: Command): Command {
-  return command
-    .option('--judge-model <name>', 'a saved model, or with --judge-base-url its name there')
-    .option('--judge-base-url <url>')
-    .option('--judge-api-key-env <variable>', "the variable that holds the judge's API key")
-    .option('--judge-input-price <usd>', 'for a million input tokens', numberOption)
-    .option('--judge-output-price <usd>', 'for a million output tokens', numberOption)
-    .option(
-      '--panel-model <name>',
-      "each further judge: its name at --judge-base-url, or a saved model's label",
-      collect,
-    );
-}
-
-function withJudgeOptions(command: Command): Command {
-  return withJudgeChoice(command)
+function withGrading(command: Command): Command {
+  command
     .option('--budget <usd>', 'the most that each run may spend itself', numberOption)
     .option('--concurrency <n>', 'rollouts in flight at once', integerOption)
-    .option('--wait', WAIT);
+    .option(...WAIT);
+  return withJudgeChoice(command);
 }
 
-function choiceOf(flag: string, model?: string, baseUrl?: string, keyVariable?: string): ModelChoice | undefined {
-  if (model) return { model, baseUrl, apiKey: keyOf(keyVariable) };
-  if (baseUrl ?? keyVariable) throw new HubError('invalid_request', `Name the model with ${flag}.`);
-  return undefined;
-}
-
-export function judgesOf(
-  options: JudgeOptions,
-): Pick<api.RegradeRequestInput, 'judge' | 'panel' | 'budgetUsd' | 'concurrency'> {
-  const { judgeInputPrice: input, judgeOutputPrice: output } = options;
-  if ((input === undefined) !== (output === undefined)) {
-    throw new HubError('invalid_request', 'A price needs both an input price and an output price.');
-  }
-  const judge = choiceOf('--judge-model', options.judgeModel, options.judgeBaseUrl, options.judgeApiKeyEnv);
-  return {
-    judge: judge && { ...judge, price: input === undefined || output === undefined ? undefined : { input, output } },
-    panel: options.panelModel?.map((model) => ({
-      model,
-      baseUrl: judge?.baseUrl,
-      apiKey: judge?.baseUrl && judge.apiKey,
-    })),
-    budgetUsd: options.budget,
-    concurrency: options.concurrency,
-  };
+function gradingOf(options: GradingOptions): Omit<api.RegradeRequestInput, 'from' | 'to' | 'run'> {
+  return { ...judgesOf(options), budgetUsd: options.budget, concurrency: options.concurrency };
 }
 
 function describeRegrade({ from, to, runs, skipped }: api.RegradeReply): string {
@@ -105,7 +63,7 @@ async function showDiff(ref: string, { from, all }: { from?: string; all?: boole
   print(command, { ...diff, tasks: tasks.tasks, changedFiles: files.files, whole }, describeDiff);
 }
 
-type RegradeOptions = JudgeOptions & { from?: string; run?: string; dryRun?: boolean };
+type RegradeOptions = GradingOptions & { from?: string; run?: string; dryRun?: boolean };
 
 async function regrade(ref: string, options: RegradeOptions, command: Command): Promise<void> {
   const { version: to, ...params } = parseRef(ref);
@@ -114,7 +72,7 @@ async function regrade(ref: string, options: RegradeOptions, command: Command): 
     const plan = await allPages('runs', (page) => call(api.getRegradePlan, { params, query: { from, to, ...page } }));
     return print(command, plan, describePlan);
   }
-  const reply = await call(api.regradeRuns, { params, body: { from, to, run, ...judgesOf(options) } });
+  const reply = await call(api.regradeRuns, { params, body: { from, to, run, ...gradingOf(options) } });
   for (const [index, started] of reply.runs.entries()) {
     if (options.wait && started.status !== 'completed') reply.runs[index] = await followRun(started);
   }
@@ -122,7 +80,7 @@ async function regrade(ref: string, options: RegradeOptions, command: Command): 
   if (options.wait && reply.runs.some(({ status }) => status !== 'completed')) process.exitCode = 1;
 }
 
-type CompleteOptions = JudgeOptions & { model?: string; baseUrl?: string; apiKeyEnv?: string };
+type CompleteOptions = GradingOptions & ModelOptions & CastOptions;
 
 export function addVersionCommands(program: Command): void {
   program
@@ -140,12 +98,12 @@ export function addVersionCommands(program: Command): void {
     .option('--from <version>', `${FROM} the nearest earlier version that has runs, or else a fork's origin`)
     .option('--run <id>', 'only this run, and the others of its setup')
     .addOption(new Option('--dry-run', 'only say what would happen').conflicts('run'));
-  withJudgeOptions(regrading).action(regrade);
+  withGrading(regrading).action(regrade);
 
   program
     .command('changes')
     .description("split a regraded or carried run's change of score by cause, and list the verdicts that flipped")
-    .argument('<run>')
+    .argument(...RUN)
     .action(async (id: string, _options: unknown, command: Command) => {
       const changes = await allPages('flips', (query) => call(api.getRunChanges, { params: { id }, query }));
       print(command, changes, describeChanges);
@@ -154,16 +112,13 @@ export function addVersionCommands(program: Command): void {
   const completing = program
     .command('complete')
     .description('run only the tasks that a carried or regraded run lacks')
-    .argument('<run>')
-    .option('--model <name>', "for a copy of someone else's run: a saved model, or with --base-url its name there")
-    .option('--base-url <url>')
-    .option('--api-key-env <variable>', 'the variable that holds the API key');
-  withJudgeOptions(withCastChoice(completing)).action(
-    async (id: string, options: CompleteOptions & CastOptions, command: Command) => {
+    .argument(...RUN);
+  withCastChoice(withGrading(withModel(completing, "for a copy of someone else's run, its model"))).action(
+    async (id: string, options: CompleteOptions, command: Command) => {
       const body = {
-        agent: choiceOf('--model', options.model, options.baseUrl, options.apiKeyEnv),
+        agent: modelOf(options),
         cast: castChoices(options),
-        ...judgesOf(options),
+        ...gradingOf(options),
       };
       await reportRun(command, await call(api.completeRun, { params: { id }, body }), options.wait);
     },

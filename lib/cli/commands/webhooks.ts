@@ -4,8 +4,7 @@ import * as api from '@/lib/core/api/webhooks';
 import { deliveryState, describeAttempt } from '@/lib/core/webhook-text';
 import { call } from '../client';
 import { integerOption } from '../options';
-import { print, table } from '../output';
-import { remark } from './accounts';
+import { minute, print, remark, table } from '../output';
 import { ownName } from './teams-owned';
 
 const POLL_MS = 300;
@@ -13,7 +12,7 @@ const PATIENCE_MS = 30_000;
 const EVENTS_HELP = `with commas between: ${api.WEBHOOK_EVENTS.join(', ')}`;
 
 interface Options {
-  for?: string;
+  owner?: string;
   events?: api.WebhookEvent[];
 }
 
@@ -25,7 +24,7 @@ function eventsOption(text: string): api.WebhookEvent[] {
   return events;
 }
 
-const ownerOf = async (options: Options): Promise<string> => options.for ?? ownName();
+const ownerOf = async (options: Options): Promise<string> => options.owner ?? ownName();
 const placeOf = async (id: string, options: Options): Promise<Place> => ({ owner: await ownerOf(options), id });
 
 function describeWebhooks(webhooks: api.Webhook[]): string {
@@ -43,7 +42,7 @@ function describeWebhooks(webhooks: api.Webhook[]): string {
 function describeDeliveries(deliveries: api.WebhookDelivery[]): string {
   const rows = deliveries.map((one) => [
     one.id,
-    one.createdAt.slice(0, 16).replace('T', ' '),
+    minute(one.createdAt),
     one.event,
     deliveryState(one),
     String(one.attempts),
@@ -71,25 +70,28 @@ async function printAttempt(command: Command, params: Place, queued: api.Webhook
 
 export function addWebhookCommands(program: Command): void {
   const group = program.command('webhooks').description('be told when runs and audits end');
-  const add = (usage: string, description: string): Command =>
+  const add = (name: string, description: string): Command =>
     group
-      .command(usage, { isDefault: usage === 'list' })
+      .command(name, { isDefault: name === 'list' })
       .description(description)
-      .option('--for <team>', "a team's webhooks (default: your own)");
+      .option('--owner <team>', "a team's webhooks, instead of your own");
+  const ofWebhook = (name: string, description: string): Command =>
+    add(name, description).argument('<webhook>', 'its id');
 
   add('list', 'list webhooks').action(async (options: Options, command: Command) => {
     const reply = await call(api.listWebhooks, { params: { owner: await ownerOf(options) } });
     print(command, reply, ({ webhooks }) => describeWebhooks(webhooks));
   });
 
-  add('add <url>', 'add a webhook, and print its signing secret')
+  add('add', 'add a webhook, and print its signing secret')
+    .argument('<url>', 'where events are sent')
     .option('--events <names>', `${EVENTS_HELP} (default: all)`, eventsOption)
     .action(async (url: string, options: Options, command: Command) => {
       const params = { owner: await ownerOf(options) };
       printSecret(command, await call(api.createWebhook, { params, body: { url, events: options.events } }));
     });
 
-  add('change <id>', "change a webhook's address or events, or switch it off or on")
+  ofWebhook('edit', "change a webhook's address or events, or switch it off or on")
     .option('--url <url>', 'the new address')
     .option('--events <names>', EVENTS_HELP, eventsOption)
     .option('--active', 'switch it on')
@@ -100,24 +102,24 @@ export function addWebhookCommands(program: Command): void {
       print(command, webhook, () => describeWebhooks([webhook]));
     });
 
-  add('secret <id>', 'replace the signing secret, and print the new one').action(
+  ofWebhook('secret', 'replace the signing secret, and print the new one').action(
     async (id: string, options: Options, command: Command) => {
       printSecret(command, await call(api.replaceWebhookSecret, { params: await placeOf(id, options) }));
     },
   );
 
-  add('delete <id>', 'delete a webhook').action(async (id: string, options: Options, command: Command) => {
+  ofWebhook('delete', 'delete a webhook').action(async (id: string, options: Options, command: Command) => {
     print(command, await call(api.deleteWebhook, { params: await placeOf(id, options) }), () => `Deleted ${id}.`);
   });
 
-  add('ping <id>', 'send a test event, and report the answer').action(
+  ofWebhook('ping', 'send a test event, and report the answer').action(
     async (id: string, options: Options, command: Command) => {
       const params = await placeOf(id, options);
       await printAttempt(command, params, await call(api.pingWebhook, { params }));
     },
   );
 
-  add('deliveries <id>', 'list recent deliveries, newest first')
+  ofWebhook('deliveries', 'list recent deliveries, newest first')
     .option('--limit <n>', 'how many to show (default: 100)', integerOption)
     .action(async (id: string, options: Options & { limit?: number }, command: Command) => {
       const params = await placeOf(id, options);
@@ -125,10 +127,10 @@ export function addWebhookCommands(program: Command): void {
       print(command, reply, ({ deliveries }) => describeDeliveries(deliveries));
     });
 
-  add('redeliver <id> <delivery>', 'send a delivery again, and report the answer').action(
-    async (id: string, delivery: string, options: Options, command: Command) => {
+  ofWebhook('redeliver', 'send a delivery again, and report the answer')
+    .argument('<delivery>', 'from "envhub webhooks deliveries"')
+    .action(async (id: string, delivery: string, options: Options, command: Command) => {
       const params = await placeOf(id, options);
       await printAttempt(command, params, await call(api.redeliverWebhook, { params: { ...params, delivery } }));
-    },
-  );
+    });
 }
