@@ -106,7 +106,7 @@ describe('a launch', () => {
   const waiting = async (count: number) => {
     const waiters = () =>
       db().$queryRaw`SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    await expect.poll(waiters, { timeout: 30_000 }).toHaveLength(count);
+    await expect.poll(waiters).toHaveLength(count);
   };
 
   test("does not wait while its environment's next version is stored", async () => {

@@ -2,12 +2,12 @@ import { createElement } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { describe, expect, test, vi } from 'vitest';
 import { readmeHref } from '@/components/environment/links';
-import { sharedDeadline, withinDeadline } from '@/components/ui/deadline';
+import { sharedDeadline, withinDeadline, withoutDeadline } from '@/components/ui/deadline';
 import { Markdown } from '@/components/ui/markdown';
 
-function readme(markdown: string): string {
+function readme(markdown: string, deadline = withoutDeadline): string {
   const resolveLink = (link: string) => readmeHref({ owner: 'ada', name: 'sums', version: '1.0.0' }, link);
-  return renderToStaticMarkup(createElement(Markdown, { resolveLink, children: markdown }));
+  return renderToStaticMarkup(createElement(Markdown, { resolveLink, deadline, children: markdown }));
 }
 
 const hrefs = (html: string) => [...html.matchAll(/href="([^"]*)"/g)].map(([, href]) => href);
@@ -61,7 +61,7 @@ describe("a publisher's README", () => {
   });
 
   test.each([200, 20_000])('is shown as plain text where it nests %i deep', (depth) => {
-    const html = readme(`${'>'.repeat(depth)} deep`);
+    const html = readme(`${'>'.repeat(depth)} deep`, withinDeadline);
     expect(html).toContain('&gt;&gt; deep');
     expect(html).not.toContain('<blockquote');
   });
