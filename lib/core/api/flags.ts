@@ -187,6 +187,8 @@ export const getScan = operation({
 
 export const scanAnswerSchema = z.object({
   rolloutId: z.string(),
+  taskId: z.string(),
+  trial: z.int(),
   answer: z.enum(['yes', 'no', 'unreadable']),
   reason: z.string(),
 });

@@ -151,15 +151,22 @@ export async function listScanAnswers(
   id: string,
   filter: z.input<typeof answerFilterSchema> = {},
 ): Promise<{ answers: ScanAnswer[]; nextCursor: string | null }> {
-  const { row } = await findScan(caller, id, 'read');
+  const { row, run } = await findScan(caller, id, 'read');
   const { answer, cursor = '', limit } = parseRequest(answerFilterSchema, filter);
   const rows = await db().scanAnswer.findMany({
     where: { scanId: row.id, yes: answer && ANSWERS[answer], rolloutId: { gt: storableText(cursor) } },
     orderBy: { rolloutId: 'asc' },
     take: limit + 1,
   });
-  const answers = rows.slice(0, limit).map(({ rolloutId, yes, reason }): ScanAnswer => {
-    return { rolloutId, answer: yes === null ? 'unreadable' : yes ? 'yes' : 'no', reason };
+  const page = rows.slice(0, limit);
+  const rollouts = await db().$queryRaw<{ id: string; taskId: string; trial: number }[]>`
+    SELECT r.id, task.key AS "taskId", r.trial FROM "Rollout" r
+    JOIN "VersionTask" task ON task."versionId" = ${run.versionId} AND task.split = ${run.split} AND task.position = r.position
+    WHERE r.id = ANY(${page.map(({ rolloutId }) => rolloutId)})`;
+  const named = new Map(rollouts.map((rollout) => [rollout.id, rollout]));
+  const answers = page.map(({ rolloutId, yes, reason }): ScanAnswer => {
+    const { taskId = '', trial = 0 } = named.get(rolloutId) ?? {};
+    return { rolloutId, taskId, trial, answer: yes === null ? 'unreadable' : yes ? 'yes' : 'no', reason };
   });
   return { answers, nextCursor: rows.length > limit ? (answers.at(-1)?.rolloutId ?? null) : null };
 }

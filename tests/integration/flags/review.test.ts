@@ -254,10 +254,10 @@ describe("a model's reading", () => {
       costUsd: 0.5,
       tokens: { input: 50, output: 25 },
     });
-    expect((await listScanAnswers(ada, scan.id)).answers.map(({ answer }) => answer)).toEqual([
-      'yes',
-      'no',
-      'unreadable',
+    expect((await listScanAnswers(ada, scan.id)).answers).toMatchObject([
+      { taskId: 't1', trial: 1, answer: 'yes' },
+      { taskId: 't2', trial: 1, answer: 'no' },
+      { taskId: 't3', trial: 1, answer: 'unreadable' },
     ]);
     expect((await getReviewQueue(ada, envOf(ada))).rollouts).toMatchObject([
       {
