@@ -1,7 +1,7 @@
 // What an activity log can say. Each phrase stands between who did it and what it was done to.
 export const ACTIVITY_PHRASES = {
   'environment.published': 'published',
-  'environment.forked': 'forked',
+  'environment.forked': 'created the fork',
   'environment.visibility': 'changed the visibility of',
   'environment.deleted': 'deleted',
   'environment.taken_down': 'took down',

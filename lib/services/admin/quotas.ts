@@ -3,7 +3,7 @@ import type * as api from '@/lib/core/api/admin';
 import type { QueryOf, ReplyOf } from '@/lib/core/api/operation';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
-import { QUOTA_NAMES, type Quotas } from '@/lib/core/quotas';
+import { QUOTA_LABELS, QUOTA_NAMES, type Quotas } from '@/lib/core/quotas';
 import { db, type Row } from '@/lib/infra/db';
 import { requireAdmin } from '../access';
 import { namePart } from '../accounts/users';
@@ -50,7 +50,8 @@ export async function setQuotas(caller: Caller, owner: string, quotas: Partial<Q
   const [row] = await db().namespace.updateManyAndReturn({ where: { name: owner.toLowerCase() }, data: { quotas } });
   if (!row) throw new HubError('not_found', `There is no user or team named "${owner}".`);
   const set = QUOTA_NAMES.filter((name) => quotas[name] !== undefined);
-  const detail = `to ${set.map((name) => `${name}: ${quotas[name] ?? 'no limit'}`).join(', ') || "the hub's defaults"}`;
+  const limits = set.map((name) => `${QUOTA_LABELS[name]}: ${quotas[name]?.toLocaleString('en-US') ?? 'no limit'}`);
+  const detail = limits.length > 0 ? `(${limits.join('; ')})` : "to the hub's defaults";
   await recordActivity(db(), caller, { namespaceId: row.id, action: 'quota.changed', subject: row.name, detail });
   return describeQuotas(row, await hubQuotas(db()));
 }

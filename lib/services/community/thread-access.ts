@@ -102,7 +102,7 @@ export function recordModeration(client: Db, caller: Caller, found: FoundThread,
     namespaceId: environment.namespaceId,
     action: 'thread.moderated',
     subject,
-    detail: what,
+    detail: `(${what})`,
     path: `/${subject}/discussions${isHidden(found) ? '' : `/${thread.id}`}`,
   });
 }

@@ -28,7 +28,7 @@ export async function deleteUpload(caller: Caller, id: string): Promise<Deletion
       namespaceId: run.ownerId,
       action: 'run.deleted',
       subject: formatRef(ref),
-      detail: run.id,
+      detail: `(${run.id})`,
     });
     // Nothing is left to hide the subsets that were frozen from it while it was public.
     if (run.visibility === 'private') {

@@ -101,7 +101,7 @@ export async function storeImport(
   }
   const change = {
     subject: plannedRef(plan),
-    detail: plural(runs.length, 'run'),
+    detail: `(${plural(runs.length, 'run')})`,
     path: `/${target.owner}/${target.name}/leaderboard`,
   };
   // New tasks change the environment, whoever owns the runs.

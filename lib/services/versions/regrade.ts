@@ -204,7 +204,13 @@ async function bringGroup(
       const namespaceId = first.source.visibility === 'private' ? first.ownerId : to.environment.namespaceId;
       const detail = `${plural(made.size, 'run')} of ${first.source.model}${inOneEnvironment(plan) ? `, from ${from.version}` : ''}`;
       const path = `/runs/${[...made.values()][0]}`;
-      await recordActivity(tx, user, { namespaceId, action: 'run.regraded', subject: to.ref, detail, path });
+      await recordActivity(tx, user, {
+        namespaceId,
+        action: 'run.regraded',
+        subject: to.ref,
+        detail: `(${detail})`,
+        path,
+      });
     },
     { timeout: COPY_TIMEOUT_MS },
   );
