@@ -49,7 +49,7 @@ export default async function UsersPage({ searchParams }: { searchParams: Search
             {users.map(({ name, admin, signIn, suspension, createdAt }) => (
               <Tr key={name}>
                 <Td>
-                  <span className="flex items-center gap-2">
+                  <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
                     <Avatar name={name} />
                     <Link href={ownerPath(name)} className="font-medium wrap-anywhere hover:underline">
                       {name}

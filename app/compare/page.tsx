@@ -16,7 +16,6 @@ import type { Comparison } from '@/lib/core/api/comparisons';
 import type { RunSummary } from '@/lib/core/api/runs';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
-import { formatCount } from '@/lib/core/format';
 import { formatRef, parseRef } from '@/lib/core/names';
 import { orFirstPage, orNotFound, orRefusal, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
@@ -39,11 +38,11 @@ async function choices(caller: Caller, ids: (string | undefined)[]): Promise<Run
 function Tasks({ compared, only }: { compared: Comparison; only: string | undefined }): ReactNode {
   const { a, b, won, lost, changed } = compared;
   const filters = [
-    { value: undefined, label: `All ${formatCount(won + lost)}` },
-    { value: 'won', label: `Won ${formatCount(won)}` },
-    { value: 'lost', label: `Lost ${formatCount(lost)}` },
-  ].map(({ value, label }) => ({
-    label,
+    { value: undefined, label: 'All', count: won + lost },
+    { value: 'won', label: 'Won', count: won },
+    { value: 'lost', label: 'Lost', count: lost },
+  ].map(({ value, ...item }) => ({
+    ...item,
     current: value === only,
     href: hrefWith('/compare', { a: a.id, b: b.id, only: value }),
   }));

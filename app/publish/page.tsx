@@ -1,4 +1,4 @@
-import { ChevronRight, Upload } from 'lucide-react';
+import { Upload } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { CliGuide } from '@/components/editor/cli-guide';
@@ -10,6 +10,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { hrefWith } from '@/components/ui/query';
+import { Summary } from '@/components/ui/summary';
 import { hubUrl, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller, signedInCaller } from '@/lib/http/session';
 import { listDrafts } from '@/lib/services/drafts/store';
@@ -73,10 +74,9 @@ export default async function PublishPage({ searchParams }: { searchParams: Sear
         </EmptyState>
       )}
       <details open={!user} className="group space-y-8">
-        <summary className="flex list-none items-center gap-1.5 not-group-open:mb-0 [&::-webkit-details-marker]:hidden">
-          <ChevronRight className="text-muted group-open:rotate-90" />
+        <Summary className="text-fg gap-1.5 not-group-open:mb-0">
           <h2 className="text-base font-semibold">From the command line</h2>
-        </summary>
+        </Summary>
         <CliGuide url={url} user={user?.name ?? 'you'} />
       </details>
     </Page>

@@ -35,7 +35,7 @@ export function InvitationRow({
             ? ` by ${invitation.createdBy} · ${invitation.uses} of ${invitation.maxUses} joined`
             : invitation.usedBy && ` · Used by ${invitation.usedBy}`}
           {status === 'pending' && ' · Expires '}
-          {status === 'pending' && <Time value={expiresAt} />}
+          {status === 'pending' && <Time upcoming value={expiresAt} />}
         </p>
       </div>
       {status === 'pending' && <RevokeInvitation id={id} team={team} />}

@@ -29,7 +29,7 @@ export function TokenRow(props: TokenRowProps): ReactNode {
           {lastUsedAt ? ' · Last used ' : ' · Never used'}
           {lastUsedAt && <Time value={lastUsedAt} />}
           {expiresAt ? ` · ${status === 'expired' ? 'Expired' : 'Expires'} ` : ' · Never expires'}
-          {expiresAt && <Time value={expiresAt} />}
+          {expiresAt && <Time upcoming={status !== 'expired'} value={expiresAt} />}
         </p>
       </div>
       <RevokeToken id={id} name={name} team={team} />

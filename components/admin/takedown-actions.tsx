@@ -42,10 +42,14 @@ export function TakeDown({ environment }: { environment?: string }): ReactNode {
   );
 }
 
-export function RestoreEnvironment({ environment }: { environment: string }): ReactNode {
+export function RestoreEnvironment({ environment, size }: { environment: string; size?: 'sm' }): ReactNode {
   return (
     <ConfirmDialog
-      trigger={<Button aria-label={`Restore ${environment}`}>Restore</Button>}
+      trigger={
+        <Button size={size} aria-label={`Restore ${environment}`}>
+          Restore
+        </Button>
+      }
       title={`Restore ${environment}?`}
       description="It is as visible as before. The owners of its cancelled runs can resume them."
       confirmLabel="Restore environment"

@@ -5,7 +5,6 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Bands } from '@/lib/core/api/bands';
 import { BAND_PRESETS, bandText } from '@/lib/core/band';
 import { bandRange, percentOf, PRESET_TITLES, presetOf, type PresetName } from '@/lib/core/band-text';
-import { formatCount } from '@/lib/core/format';
 import { Card, CardHeader } from '../ui/card';
 import { cn } from '../ui/cn';
 import { useUrlFilters } from '../ui/filters';
@@ -52,11 +51,6 @@ export function BandCard({ bands, pickable, ...header }: BandCardProps): ReactNo
     timer.current = setTimeout(() => send(next, text === '0:1' ? null : text), PAUSE_MS);
   }
 
-  const counted = (title: string, count: number): ReactNode => (
-    <>
-      {title} <span className="text-muted text-xs font-normal tabular-nums">{formatCount(count)}</span>
-    </>
-  );
   const share = (percent: number): number => Number((percent / 100).toFixed(4));
   const box = { min: 0, max: 100, step: 'any' } as const;
   return (
@@ -79,14 +73,11 @@ export function BandCard({ bands, pickable, ...header }: BandCardProps): ReactNo
           label="Band"
           value={query.band ? (presetOf(band) ?? 'free') : 'all'}
           options={[
-            { value: 'all', label: counted('All', tasks.total) },
+            { value: 'all', label: 'All', count: tasks.total },
             ...PRESETS.map((name) => ({
               value: name,
-              label: (
-                <span className="flex items-center gap-1.5" title={bandRange(BAND_PRESETS[name])}>
-                  {counted(PRESET_TITLES[name], presets[name])}
-                </span>
-              ),
+              label: <span title={bandRange(BAND_PRESETS[name])}>{PRESET_TITLES[name]}</span>,
+              count: presets[name],
             })),
           ]}
           onChange={(name) => {

@@ -41,7 +41,7 @@ export function JobActions({ id, visibility, afterwards }: JobActionsProps): Rea
       />
       <ConfirmDialog
         trigger={
-          <Button>
+          <Button variant="danger">
             <Trash2 /> Delete
           </Button>
         }

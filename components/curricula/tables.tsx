@@ -175,7 +175,10 @@ export function JobTaskTable({ source, tasks }: { source: JobSource; tasks: JobT
         {tasks.map(({ id, standing, quarantined, passRate, passed, scored, due }) => (
           <Tr key={id} className="*:py-1.5">
             <Td className="min-w-24">
-              <Link href={taskHref(place, { id, split: source.split ?? '' })} className="link wrap-anywhere">
+              <Link
+                href={taskHref(place, { id, split: source.split ?? '' })}
+                className="text-accent font-mono text-xs wrap-anywhere hover:underline"
+              >
                 <bdi>{id}</bdi>
               </Link>
             </Td>

@@ -61,7 +61,7 @@ export function BrittleTasks({ brittle, solved }: Pick<Dashboard, 'brittle' | 's
                 to={{ task: id }}
                 className="hover:bg-subtle flex h-8.25 items-center gap-3 px-4 -outline-offset-2"
               >
-                <bdi className="max-w-2/5 shrink-0 truncate font-mono text-xs">{id}</bdi>
+                <bdi className="w-1/4 shrink-0 truncate font-mono text-xs max-sm:w-2/5">{id}</bdi>
                 <bdi className="text-muted min-w-0 truncate text-[13px]">{preview}</bdi>
                 <span className="ml-auto text-xs tabular-nums">
                   {passed}/{scored}

@@ -105,19 +105,29 @@ function Operation({ endpoint }: { endpoint: Endpoint }): ReactNode {
 }
 
 export function ApiReference({ groups, schemas }: Reference): ReactNode {
+  const sorted = [...groups].sort(([a], [b]) => a.localeCompare(b));
   return (
     <>
-      {[...groups]
-        .sort(([a], [b]) => a.localeCompare(b))
-        .map(([group, endpoints]) => (
-          <Section key={group} id={group} title={<span className="capitalize">{group}</span>}>
-            <Card className="divide-y">
-              {endpoints.map((endpoint) => (
-                <Operation key={`${endpoint.method} ${endpoint.path}`} endpoint={endpoint} />
-              ))}
-            </Card>
-          </Section>
+      <nav aria-label="Areas" className="flex flex-wrap gap-1.5">
+        {[...sorted.map(([group]) => group), 'schemas'].map((id) => (
+          <a
+            key={id}
+            href={`#${encodeURIComponent(id)}`}
+            className="bg-surface text-muted hover:text-fg rounded-full border px-3 py-1 text-xs font-medium first-letter:uppercase"
+          >
+            {id}
+          </a>
         ))}
+      </nav>
+      {sorted.map(([group, endpoints]) => (
+        <Section key={group} id={group} title={group}>
+          <Card className="divide-y">
+            {endpoints.map((endpoint) => (
+              <Operation key={`${endpoint.method} ${endpoint.path}`} endpoint={endpoint} />
+            ))}
+          </Card>
+        </Section>
+      ))}
       <Section id="schemas" title="Schemas" description="The shapes that several operations share.">
         <Card className="divide-y">
           {Object.keys(schemas)

@@ -31,7 +31,7 @@ export function CliGuide({ url, user }: { url: string; user: string }): ReactNod
       <ol>
         <Step number={1} title="Get the command line tool">
           <p>
-            In a clone of Envhub, this puts <code>envhub</code> on your path. It needs Node 20 or later.
+            In a clone of Envhub, this puts <code>envhub</code> on your path. It needs Node.js 20.19 or later.
           </p>
           <Command>npm install && npm link</Command>
         </Step>

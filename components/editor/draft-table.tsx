@@ -13,7 +13,7 @@ export function DraftTable({ drafts }: { drafts: DraftSummary[] }): ReactNode {
       <Table label="Drafts">
         <Thead>
           <Th>Draft</Th>
-          <Th>Version</Th>
+          <Th className="max-sm:hidden">Version</Th>
           <Th>Changed</Th>
           <Th>
             <span className="sr-only">Actions</span>
@@ -22,13 +22,13 @@ export function DraftTable({ drafts }: { drafts: DraftSummary[] }): ReactNode {
         <Tbody>
           {drafts.map(({ id, owner, name, version, basedOn, updatedAt }) => (
             <Tr key={id}>
-              <Td className="w-full min-w-40 wrap-anywhere">
+              <Td className="w-full min-w-32 wrap-anywhere">
                 <Link href={`/publish/${id}`} className="font-medium hover:underline">
                   {owner}/{name || 'untitled'}
                 </Link>
                 {basedOn && <span className="text-muted block text-xs">From {basedOn}</span>}
               </Td>
-              <Td className="font-mono text-xs">{version}</Td>
+              <Td className="font-mono text-xs max-sm:hidden">{version}</Td>
               <Td className="text-muted whitespace-nowrap">
                 <Time value={updatedAt} />
               </Td>

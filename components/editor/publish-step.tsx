@@ -108,7 +108,7 @@ export function PublishStep({ owners }: { owners: string[] }): ReactNode {
             className="sm:col-span-2"
           />
           <ListField path={['tags']} label="Tags" commas placeholder="math, reasoning" />
-          <TextField path={['license']} label="Licence" placeholder="MIT, CC-BY-4.0…" />
+          <TextField path={['license']} label="License" placeholder="MIT, CC-BY-4.0…" />
           <AudienceFields owners={owners} />
         </CardBody>
       </Card>

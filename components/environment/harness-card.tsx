@@ -44,10 +44,11 @@ interface HarnessCardProps {
   place: Place;
   manifest: Manifest;
   image: ImageStatus | null;
+  needsSandbox: boolean;
 }
 
 /** Nothing for a single turn that needs no image or secret. */
-export function HarnessCard({ place, manifest, image }: HarnessCardProps): ReactNode {
+export function HarnessCard({ place, manifest, image, needsSandbox }: HarnessCardProps): ReactNode {
   const { harness, secrets = [] } = manifest;
   if (harness.tools.length === 0 && !image && secrets.length === 0) return null;
   return (
@@ -62,14 +63,18 @@ export function HarnessCard({ place, manifest, image }: HarnessCardProps): React
             </div>
           </Row>
         ))}
-        <Row label="Image">{image ? <ImageSummary image={image} /> : <p>The hub&apos;s default sandbox.</p>}</Row>
-        <Row label="Network">
-          {harness.network
-            ? "On, where the hub's operator allows it."
-            : harness.tools.some((part) => 'perTask' in part && part.perTask)
-              ? "As each task asks, where the hub's operator allows it."
-              : 'Off.'}
-        </Row>
+        {(needsSandbox || image) && (
+          <>
+            <Row label="Image">{image ? <ImageSummary image={image} /> : <p>The hub&apos;s default sandbox.</p>}</Row>
+            <Row label="Network">
+              {harness.network
+                ? "On, where the hub's operator allows it."
+                : harness.tools.some((part) => 'perTask' in part && part.perTask)
+                  ? "As each task asks, where the hub's operator allows it."
+                  : 'Off.'}
+            </Row>
+          </>
+        )}
         {secrets.length > 0 && (
           <Row label="Secrets">
             <span className="font-mono text-xs">{secrets.join(', ')}</span>

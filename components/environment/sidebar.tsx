@@ -17,7 +17,6 @@ import { Time } from '../ui/time';
 import { harnessLabel, shortDigest } from './labels';
 import { environmentHref, type Place } from './links';
 import { Tag } from './tags';
-import { VisibilityButton } from './visibility-button';
 
 function Group({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -133,7 +132,6 @@ export function Sidebar({ place, environment }: { place: Place; environment: Env
             ))}
           </div>
         )}
-        {environment.maintainer && <VisibilityButton owner={owner} name={name} visibility={visibility} />}
       </Group>
     </div>
   );

@@ -24,7 +24,7 @@ export function VisibilityButton({
   return (
     <ConfirmDialog
       trigger={
-        <Button size="sm" className="mt-1.5 w-full">
+        <Button>
           {next === 'private' ? <Lock /> : <Globe />} Make {next}
         </Button>
       }

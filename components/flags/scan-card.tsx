@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Scan, ScanAnswer } from '@/lib/core/api/flags';
 import { scanFigures } from '@/lib/core/scan-text';
+import { excerpt } from '@/lib/core/text';
+import { WorkBadge } from '../runs/status-badge';
 import { Badge, type BadgeTone } from '../ui/badge';
 import { Card, CardBody, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
@@ -10,18 +12,7 @@ import { hrefWith } from '../ui/query';
 import { Time } from '../ui/time';
 import { ScanControls } from './scan-actions';
 
-const TONES: Record<Scan['status'] | ScanAnswer['answer'], BadgeTone> = {
-  ...{ queued: 'neutral', running: 'accent', paused: 'error', cancelled: 'neutral', completed: 'outline' },
-  ...{ yes: 'fail', no: 'neutral', unreadable: 'error' },
-};
-
-function Word({ word }: { word: keyof typeof TONES }): ReactNode {
-  return (
-    <Badge tone={TONES[word]} className="capitalize">
-      {word}
-    </Badge>
-  );
-}
+const TONES: Record<ScanAnswer['answer'], BadgeTone> = { yes: 'fail', no: 'neutral', unreadable: 'error' };
 
 export function ScanCard({ scan, children }: { scan: Scan; children?: ReactNode }): ReactNode {
   const { id, runId, status, model, question, message, done, total, actor, createdAt } = scan;
@@ -36,7 +27,7 @@ export function ScanCard({ scan, children }: { scan: Scan; children?: ReactNode 
         }
         actions={
           <>
-            <Word word={status} />
+            <WorkBadge status={status} />
             <ScanControls scan={scan} />
           </>
         }
@@ -63,12 +54,14 @@ export function AnswerList({ answers }: { answers: ScanAnswer[] }): ReactNode {
   if (answers.length === 0) return <p className="text-muted">There is no such answer.</p>;
   return (
     <ul aria-label="Answers" className="divide-y">
-      {answers.map(({ rolloutId, answer, reason }) => (
+      {answers.map(({ rolloutId, taskId, trial, answer, reason }) => (
         <li key={rolloutId} className="space-y-1 py-2">
           <p className="flex flex-wrap items-center gap-2">
-            <Word word={answer} />
-            <Link href={`/rollouts/${rolloutId}`} className="link font-mono text-xs">
-              {rolloutId}
+            <Badge tone={TONES[answer]} className="capitalize">
+              {answer}
+            </Badge>
+            <Link href={`/rollouts/${rolloutId}`} className="link min-w-0 wrap-anywhere">
+              Task <bdi>{excerpt(taskId, 80)}</bdi>, trial {trial}
             </Link>
           </p>
           <p className="user-text">{reason}</p>

@@ -3,7 +3,7 @@ import { gateSchema, type Growth } from '@/lib/core/api/growths';
 import { bandRange } from '@/lib/core/band-text';
 import { plural } from '@/lib/core/format';
 import { GATE_NAMES, spendingText } from '@/lib/core/growth-text';
-import { Badge, type BadgeTone } from '../ui/badge';
+import { WorkBadge } from '../runs/status-badge';
 import { Card, CardBody, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';
@@ -11,14 +11,6 @@ import { Progress } from '../ui/progress';
 import { Stat, Stats } from '../ui/stat';
 import { Time } from '../ui/time';
 import { GrowthControls } from './actions';
-
-const TONES: Record<Growth['status'], BadgeTone> = {
-  queued: 'neutral',
-  running: 'accent',
-  paused: 'error',
-  cancelled: 'neutral',
-  completed: 'outline',
-};
 
 /** With `href` it is a line of a list, and leads to the whole. */
 export function GrowthCard({ growth, href }: { growth: Growth; href?: string }): ReactNode {
@@ -44,25 +36,24 @@ export function GrowthCard({ growth, href }: { growth: Growth; href?: string }):
         }
         actions={
           <>
-            <Badge tone={TONES[status]} className="capitalize">
-              {status}
-            </Badge>
+            <WorkBadge status={status} />
             <GrowthControls growth={growth} />
           </>
         }
       />
-      <CardBody className="space-y-3">
+      {!href && (
+        <Stats className="rounded-none border-0 border-b">
+          {gateSchema.options.map((gate) => (
+            <Stat key={gate} label={GATE_NAMES[gate]} value={variants.rejected[gate]} hint="Stopped here" />
+          ))}
+          <Stat label="Passed" value={variants.passed} hint="Every gate" />
+        </Stats>
+      )}
+      <CardBody className="space-y-3 py-2.5">
         {variants.pending > 0 && (
           <Progress label="Variants decided" value={variants.total - variants.pending} max={variants.total} />
         )}
-        {!href && (
-          <Stats>
-            {gateSchema.options.map((gate) => (
-              <Stat key={gate} label={GATE_NAMES[gate]} value={variants.rejected[gate]} hint="stopped here" />
-            ))}
-            <Stat label="Passed" value={variants.passed} hint="every gate" />
-          </Stats>
-        )}
+
         <p className="text-muted text-xs">
           {variants.passed} passed · {growth.agree} of {growth.attempts} attempts by {models.checker} must agree ·{' '}
           {spendingText(growth)}

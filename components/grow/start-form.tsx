@@ -14,6 +14,7 @@ import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import { Input, Select } from '../ui/input';
 import { Notice } from '../ui/notice';
+import { Summary } from '../ui/summary';
 import { useAction } from '../use-action';
 
 interface StartFormProps {
@@ -115,7 +116,7 @@ export function StartForm({ environment, split, band, sources, owners, savedMode
         ))}
       </datalist>
       <details className="space-y-4">
-        <summary className="link w-fit cursor-pointer">Checker, attempts and trials</summary>
+        <Summary className="font-medium">Checker, attempts and trials</Summary>
         <ModelFields of="checker" label="Checker" hint="Default: the proposer." />
         <div className={GRID}>
           <Field label="Independent attempts">{count('attempts', 2)}</Field>

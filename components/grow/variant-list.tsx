@@ -9,6 +9,7 @@ import { taskHref } from '../environment/links';
 import { Badge } from '../ui/badge';
 import { Checkbox } from '../ui/input';
 import { Link } from '../ui/link';
+import { Summary } from '../ui/summary';
 
 const TONES = { pending: 'neutral', rejected: 'fail', passed: 'pass' } as const;
 
@@ -16,9 +17,9 @@ function Replies({ label, attempts }: { label: string; attempts: Attempt[] }): R
   if (attempts.length === 0) return null;
   return (
     <details className="text-xs">
-      <summary className="text-muted w-fit cursor-pointer py-1">
+      <Summary className="py-1">
         {passesOf(attempts)} of {attempts.length} {label}
-      </summary>
+      </Summary>
       <ol className="space-y-1.5 py-1">
         {attempts.map(({ passed, reply }, index) => (
           <li key={index} className="flex items-start gap-2">
@@ -46,7 +47,7 @@ function Item({ growth, variant }: { growth: Growth; variant: Variant }): ReactN
         {accepted && <Badge tone="outline">Accepted</Badge>}
         <span className="text-muted text-xs font-normal">
           Model-generated, {direction} than{' '}
-          <Link href={parentHref} className="link underline">
+          <Link href={parentHref} className="link">
             {parent.id}
           </Link>{' '}
           at {formatPercent(parent.rate)}

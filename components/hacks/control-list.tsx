@@ -17,7 +17,7 @@ function Origin({ origin }: { origin: NonNullable<HackControl['origin']> }): Rea
       {calls > 0 ? `${plural(calls, 'tool call')} and a reply` : 'A reply'}, found on{' '}
       <bdi className="font-mono">{task.id}</bdi> ({task.split}) of {environment}.{' '}
       {rolloutId && (
-        <Link href={`/rollouts/${rolloutId}`} className="link underline">
+        <Link href={`/rollouts/${rolloutId}`} className="link">
           Transcript
         </Link>
       )}

@@ -22,7 +22,7 @@ export function HackLinks({ place }: { place: Place }): ReactNode {
       <SearchLink place={place} />
       <Button asChild size="sm">
         <Link href={environmentHref(place, 'hacks')}>
-          <ShieldCheck /> Controls and export
+          <ShieldCheck /> Hack controls
         </Link>
       </Button>
     </>

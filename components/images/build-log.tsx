@@ -6,7 +6,7 @@ const MAX_PIECES = 2000;
 
 /** A reversed column starts at its end and stays there as the log grows, until the reader scrolls up. */
 export function BuildLog({ log }: { log: string }): ReactNode {
-  const split = log.split(/^(==> .*)$/m);
+  const split = log.trimEnd().split(/^(==> .*)$/m);
   const pieces = split.length > MAX_PIECES ? [log] : split;
   return (
     <div className="bg-subtle relative rounded-md border">

@@ -42,10 +42,7 @@ export function ImageSummary({ image }: { image: ImageStatus }): ReactNode {
       )}
       <p>
         <BuildBadge status={image.status} /> <span className="text-muted">{describeBuild(image)}</span>{' '}
-        <Link
-          href={imagePath({ owner, name, version }, image.task)}
-          className="text-accent whitespace-nowrap underline"
-        >
+        <Link href={imagePath({ owner, name, version }, image.task)} className="link whitespace-nowrap">
           Build log
         </Link>
       </p>

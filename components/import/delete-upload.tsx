@@ -22,7 +22,7 @@ export function DeleteUpload({ id }: { id: string }): ReactNode {
       confirmLabel="Delete"
       onConfirm={remove}
       trigger={
-        <Button>
+        <Button variant="danger">
           <Trash2 /> Delete
         </Button>
       }

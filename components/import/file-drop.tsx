@@ -18,7 +18,7 @@ export function FileDrop({ file, onFile }: { file: File | null; onFile: (file: F
     >
       <Icon className="text-muted mb-1 size-5" />
       <p className="font-medium wrap-anywhere">{file ? file.name : 'Drop a file here, or choose one'}</p>
-      <p className="text-muted text-xs">
+      <p className="text-muted max-w-lg text-xs text-balance">
         {file
           ? 'Drop or choose another to replace it.'
           : 'CSV, xlsx, Parquet or JSON Lines of model, task and reward; tau-bench results; an Inspect .eval or .json log; a zip of a verifiers eval or a Harbor job.'}

@@ -13,6 +13,7 @@ import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import { Checkbox, Input } from '../ui/input';
 import { Notice } from '../ui/notice';
+import { Summary } from '../ui/summary';
 import { useAction } from '../use-action';
 import { FileDrop } from './file-drop';
 import { Preview } from './preview';
@@ -114,7 +115,7 @@ export function ImportForm({ user, ...start }: { user: string; environment: stri
         <Input className="font-mono" placeholder="Detected" {...bound('map')} />
       </Field>
       <details open={start.split !== '' || undefined}>
-        <summary className="text-muted hover:text-fg w-fit cursor-pointer">More options</summary>
+        <Summary className="font-medium">More options</Summary>
         <div className="mt-3 grid gap-4 sm:grid-cols-2">
           <Field label="Split">
             <Input placeholder="test" {...bound('split')} />

@@ -6,6 +6,7 @@ import { Badge } from '../ui/badge';
 import { Card, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
 import { hrefWith } from '../ui/query';
+import { Summary } from '../ui/summary';
 
 function MeasurementRow({ measurement }: { measurement: Measurement }): ReactNode {
   const { runId, judges, standard, verified, disagreements } = measurement;
@@ -22,7 +23,7 @@ function MeasurementRow({ measurement }: { measurement: Measurement }): ReactNod
       <p className="text-muted text-xs tabular-nums">{agreementDetails(measurement).join(' · ')}</p>
       {disagreements.length > 0 && (
         <details className="text-xs">
-          <summary className="text-muted hover:text-fg w-fit">Where they disagree</summary>
+          <Summary>Where they disagree</Summary>
           <ul className="mt-1 space-y-1">
             {disagreements.map(({ rolloutId, task, label, value }) => (
               <li key={rolloutId} className="wrap-anywhere">

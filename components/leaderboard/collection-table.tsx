@@ -17,11 +17,11 @@ export function CollectionTable({ label, columns, rows }: CollectionTableProps):
   return (
     <Table label={label}>
       <Thead>
-        <Th>Setup</Th>
+        <Th className="lg:w-96">Setup</Th>
         <Th numeric>Mean</Th>
         {columns.map(({ environment, version, split }) => (
           <Th key={environment} numeric>
-            <Link href={boardHref(environment)} className="text-fg hover:underline">
+            <Link href={boardHref(environment)} className="text-fg normal-nums hover:underline">
               {environment}
             </Link>
             <div className="font-normal">

@@ -39,10 +39,9 @@ interface ModelFormProps {
   saved?: api.SavedModel;
   /** The team to add it to. */
   owner?: string;
-  onSaved?: (model: api.SavedModel) => void;
+  onSaved: (model: api.SavedModel) => void;
 }
 
-/** A form of its own. Inside another form, use ModelDialog. */
 export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode {
   const [draft, setDraft] = useState(() => draftOf(saved));
   // Held with what was tested, so that a late result is never shown beside other settings.
@@ -55,8 +54,7 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
     const model = await (saved
       ? callApi(api.updateModel, { params: { id: saved.id }, body })
       : callApi(api.createModel, { body: { ...body, owner } }));
-    setDraft(draftOf(saved && model));
-    onSaved?.(model);
+    onSaved(model);
   });
   const test = useAction(
     async () => {

@@ -28,7 +28,7 @@ export function SavedModelRow({ model }: { model: api.SavedModel }): ReactNode {
   return (
     <li className="space-y-3 px-4 py-3">
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
-        <div className="min-w-0 flex-1 basis-72 space-y-0.5 wrap-anywhere">
+        <div className="min-w-0 flex-1 basis-72 space-y-1 wrap-anywhere">
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <bdi className="font-medium">{model.label}</bdi>
             {model.verified && <OriginBadge origin="verified" />}
@@ -39,12 +39,16 @@ export function SavedModelRow({ model }: { model: api.SavedModel }): ReactNode {
             )}
           </div>
           <p className="text-muted text-xs">
-            <bdi className="font-mono">{model.model}</bdi> at <span className="font-mono">{model.baseUrl}</span>
-          </p>
-          <p className="text-muted text-xs">
+            {model.model !== model.label && (
+              <>
+                <bdi className="font-mono">{model.model}</bdi> at{' '}
+              </>
+            )}
+            <span className="font-mono">{model.baseUrl}</span>
+            {' · '}
             {model.price ? `${formatPrice(model.price)}, per million tokens` : 'No price, so its cost is unknown'}
+            {model.rateLimit && ` · At most ${formatRateLimit(model.rateLimit)}`}
           </p>
-          {model.rateLimit && <p className="text-muted text-xs">At most {formatRateLimit(model.rateLimit)}</p>}
         </div>
         <div className="flex gap-2">
           <Button size="sm" pending={test.pending} onClick={() => test.run()}>

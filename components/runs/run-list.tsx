@@ -91,9 +91,14 @@ export function RunList({ listing, oneEnvironment = false, user, action }: RunLi
             </Link>
           </Button>
         )}
-        <Form key={hrefWith('', query)} action={path} scroll={false} className="flex gap-2 max-lg:w-full lg:ml-auto">
+        <Form
+          key={hrefWith('', query)}
+          action={path}
+          scroll={false}
+          className="flex gap-2 max-lg:w-full max-sm:flex-wrap lg:ml-auto"
+        >
           {fields.map(({ name, label, of }) => (
-            <div key={name} className="min-w-0 flex-1 lg:w-40">
+            <div key={name} className="min-w-0 flex-1 max-sm:basis-30 lg:w-40">
               <Input name={name} aria-label={label} placeholder={label} defaultValue={query[name]} list={`${name}s`} />
               <datalist id={`${name}s`}>
                 {[...new Set(runs.map(of))].map((value) => (

@@ -8,6 +8,7 @@ import { CopyButton } from '../ui/copy';
 import { Link } from '../ui/link';
 import { hrefWith } from '../ui/query';
 import { Fact, Facts } from '../ui/stat';
+import { Summary } from '../ui/summary';
 import { Time } from '../ui/time';
 import { LIMIT_LABELS, SAMPLING_LABELS } from './run-labels';
 
@@ -43,7 +44,7 @@ function whyUnranked({ origin, selection, adaptive, standard, rollouts, status, 
 function FoldedText({ title, children }: { title: string; children: string }): ReactNode {
   return (
     <details className="mt-2 text-[13px]">
-      <summary className="text-muted cursor-pointer">{title}</summary>
+      <Summary>{title}</Summary>
       <p
         dir="auto"
         tabIndex={0}

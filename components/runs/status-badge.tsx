@@ -1,23 +1,35 @@
-import { Ban, CircleCheck, LoaderCircle, Pause, TriangleAlert } from 'lucide-react';
+import { Ban, CircleCheck, CircleDashed, LoaderCircle, Pause, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunSummary } from '@/lib/core/api/runs';
 import { Badge } from '../ui/badge';
 
 export const STATUSES = {
+  queued: { Icon: CircleDashed, label: 'Queued', tone: 'neutral' },
   running: { Icon: LoaderCircle, label: 'Running', tone: 'accent' },
   paused: { Icon: Pause, label: 'Paused', tone: 'error' },
   completed: { Icon: CircleCheck, label: 'Completed', tone: 'pass' },
   cancelled: { Icon: Ban, label: 'Cancelled', tone: 'neutral' },
 } as const;
 
-const WITH_ERRORS = { Icon: TriangleAlert, label: 'Completed with errors', tone: 'error' } as const;
-
-export function StatusBadge({ run }: { run: Pick<RunSummary, 'status' | 'rollouts'> }): ReactNode {
-  const { Icon, label, tone } =
-    run.status === 'completed' && run.rollouts.errored > 0 ? WITH_ERRORS : STATUSES[run.status];
+/** Also of a scan or a growth. */
+export function WorkBadge({ status }: { status: keyof typeof STATUSES }): ReactNode {
+  const { Icon, label, tone } = STATUSES[status];
   return (
     <Badge tone={tone}>
-      <Icon className={run.status === 'running' ? 'animate-spin' : undefined} /> {label}
+      <Icon className={status === 'running' ? 'animate-spin' : undefined} /> {label}
+    </Badge>
+  );
+}
+
+export function StatusBadge({
+  run: { status, rollouts },
+}: {
+  run: Pick<RunSummary, 'status' | 'rollouts'>;
+}): ReactNode {
+  if (status !== 'completed' || rollouts.errored === 0) return <WorkBadge status={status} />;
+  return (
+    <Badge tone="error">
+      <TriangleAlert /> Completed with errors
     </Badge>
   );
 }

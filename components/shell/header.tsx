@@ -19,10 +19,15 @@ const SECTIONS = [
   { href: '/publish', label: 'Publish' },
 ];
 
+/** Paths that belong to a section whose address they do not start with. */
+const PARENTS = new Map([
+  ...['rollouts', 'compare', 'import'].map((first) => [first, '/runs'] as const),
+  ...['subsets', 'images', 'training-jobs'].map((first) => [first, '/'] as const),
+]);
+
 function sectionOf(pathname: string, owner: unknown): string {
   const first = pathname.split('/')[1] ?? '';
-  if (first === 'rollouts' || first === 'compare') return '/runs';
-  return first === owner ? '/' : `/${first}`;
+  return first === owner ? '/' : (PARENTS.get(first) ?? `/${first}`);
 }
 
 /** `account` is the signed-in user's menu, or null. */

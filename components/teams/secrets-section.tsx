@@ -68,7 +68,7 @@ export function SecretsSection(props: SecretsSectionProps): ReactNode {
   const description = (
     <>
       Tools and scoring scripts get them as variables, in anyone&apos;s run. The agent&apos;s shell never does.{' '}
-      <Link href="/docs/teams#secrets" className="link underline">
+      <Link href="/docs/teams#secrets" className="link">
         How secrets work
       </Link>
     </>

@@ -24,6 +24,8 @@ import {
 } from '@/lib/core/transcript';
 import { Badge } from '../ui/badge';
 import { cn } from '../ui/cn';
+import { holdsCode } from '../ui/holds-code';
+import { Summary } from '../ui/summary';
 import { FoldedText } from './fold';
 import { PART_EVENT_ICONS, SimulatedTime, speakerOf } from './part-event';
 import { Pictured, PictureView, type PictureUrl } from './pictures';
@@ -48,7 +50,7 @@ function AgentBody({ message: { content, reasoning, toolCalls = [] } }: { messag
     <div className="space-y-2">
       {reasoning && (
         <details className="text-muted">
-          <summary className="hover:text-fg w-fit cursor-pointer text-xs font-medium">Thinking</summary>
+          <Summary className="text-xs font-medium">Thinking</Summary>
           <div className="mt-1.5 border-l-2 pl-3">
             <FoldedText text={reasoning} />
           </div>
@@ -113,7 +115,7 @@ function Turn({
         <Pictured
           message={message}
           urlOf={urlOf}
-          text={(text) => <FoldedText text={text} mono={message.role === 'tool'} />}
+          text={(text) => <FoldedText text={text} mono={message.role === 'tool' || holdsCode(text)} />}
         />
       )}
       {screenshot && (
@@ -227,9 +229,7 @@ export function Conversation({ events, anchor, urlOf, agent }: ConversationProps
       {[...otherSeatsOf(events)].map(([seat, theirs]) => (
         <li key={seat}>
           <details>
-            <summary className="text-muted hover:text-fg cursor-pointer px-4 py-3 text-xs font-medium">
-              What {seat} saw and did
-            </summary>
+            <Summary className="w-auto px-4 py-3 text-xs font-medium">What {seat} saw and did</Summary>
             <div className="border-t pl-4">
               <Conversation events={theirs} anchor={`${anchor}${seat}-`} urlOf={urlOf} agent={seat} />
             </div>

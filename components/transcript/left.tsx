@@ -10,6 +10,7 @@ import { excerpt } from '@/lib/core/text';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Card, CardBody, CardHeader } from '../ui/card';
+import { Summary } from '../ui/summary';
 import { FoldedText } from './fold';
 import { DiffLines, PatchView, StatusBadge } from './patch-view';
 
@@ -133,9 +134,7 @@ function DatabaseCard({ id, artifact }: Shown): ReactNode {
 function Others({ id, artifacts }: { id: string; artifacts: ArtifactPreview[] }): ReactNode {
   return (
     <details>
-      <summary className="text-muted hover:text-fg w-fit cursor-pointer">
-        {plural(artifacts.length, 'file')} kept for grading
-      </summary>
+      <Summary>{plural(artifacts.length, 'file')} kept for grading</Summary>
       <Card className="mt-2 divide-y">
         {artifacts.map((artifact) => (
           <div key={artifact.name} className="space-y-1 px-4 py-2">

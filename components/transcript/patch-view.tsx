@@ -1,4 +1,3 @@
-import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '@/lib/core/format';
 import type { ChangeStatus } from '@/lib/core/left';
@@ -6,6 +5,7 @@ import type { FilePatch, PatchLine } from '@/lib/core/patch';
 import { excerpt } from '@/lib/core/text';
 import { Badge } from '../ui/badge';
 import { cn } from '../ui/cn';
+import { Summary } from '../ui/summary';
 
 const OPEN_FILES = 10;
 const LINE_LENGTH = 1000;
@@ -53,9 +53,8 @@ function FileDiff({ file, open }: { file: FilePatch; open: boolean }): ReactNode
       ? `The download has ${plural(unshown, 'more changed line')}.`
       : lines.length === 0 && 'No line changed.';
   return (
-    <details open={open} className="group">
-      <summary className="hover:bg-hover flex cursor-pointer list-none items-center gap-2 px-4 py-2">
-        <ChevronRight className="text-muted size-3.5 shrink-0 group-open:rotate-90" />
+    <details open={open}>
+      <Summary className="text-fg hover:bg-hover w-auto gap-2 px-4 py-2">
         <bdi className="min-w-0 font-mono text-xs font-medium wrap-anywhere">{excerpt(path, 300)}</bdi>
         {status !== 'changed' && <StatusBadge status={status} />}
         {mode && <Badge tone="outline">{MODES[mode] ?? excerpt(mode, 8)}</Badge>}
@@ -68,7 +67,7 @@ function FileDiff({ file, open }: { file: FilePatch; open: boolean }): ReactNode
             </>
           )}
         </span>
-      </summary>
+      </Summary>
       <div className="border-t">
         <DiffLines lines={lines} numbered />
         {remark && <p className="text-muted px-4 py-2 text-xs">{remark}</p>}

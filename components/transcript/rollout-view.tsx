@@ -6,6 +6,7 @@ import type { Rollout, RunSummary } from '@/lib/core/api/runs';
 import { expiryText } from '@/lib/core/run-text';
 import { CaseCard } from '../flags/case-card';
 import { Card, CardBody, CardHeader } from '../ui/card';
+import { Summary } from '../ui/summary';
 import { RolloutSourceNotice } from '../versions/rollout-source';
 import { Conversation } from './conversation';
 import { Left } from './left';
@@ -52,9 +53,7 @@ export function RolloutView({
       </Card>
       {abandonedEvents.length > 0 && (
         <details>
-          <summary className="text-muted hover:text-fg w-fit cursor-pointer">
-            Earlier attempts, which were interrupted and do not count
-          </summary>
+          <Summary>Earlier attempts, which were interrupted and do not count</Summary>
           <Card className="mt-2">
             <Conversation events={abandonedEvents} urlOf={urlOf} anchor={`${anchor}-earlier-`} />
           </Card>

@@ -15,7 +15,7 @@ interface CardHeaderProps {
 export function CardHeader({ title, description, actions }: CardHeaderProps): ReactNode {
   return (
     <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 gap-y-1 border-b px-4 py-1.5">
-      <div className="min-w-0 py-1">
+      <div className={cn('min-w-0 py-1', description && 'flex-1 basis-48')}>
         <h2 className="font-semibold wrap-anywhere">{title}</h2>
         {description && <p className="text-muted text-xs">{description}</p>}
       </div>

@@ -15,7 +15,7 @@ export function EmptyState({ icon, title, children, action, className }: EmptySt
     <div className={cn('bg-surface flex flex-col items-center rounded-lg border px-6 py-14 text-center', className)}>
       {icon && <div className="bg-subtle text-muted mb-4 rounded-lg border p-2.5 [&_svg]:size-5">{icon}</div>}
       <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
-      {children && <div className="text-muted mt-1 max-w-md wrap-anywhere">{children}</div>}
+      {children && <div className="text-muted mt-1 max-w-md text-pretty wrap-anywhere">{children}</div>}
       {action && <div className="mt-5 flex max-w-full flex-wrap justify-center gap-2">{action}</div>}
     </div>
   );

@@ -57,7 +57,7 @@ const COMPONENTS: Components = {
     const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
     const language = /language-(\S+)/.exec(String(code.properties.className))?.[1];
     return (
-      <Code language={language} className="my-4">
+      <Code language={language} className="my-4 first:mt-0 last:mb-0">
         {text.replace(/\n$/, '')}
       </Code>
     );

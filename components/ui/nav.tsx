@@ -56,14 +56,14 @@ export function LinkTabs({ label, items, className }: NavProps): ReactNode {
     <nav
       ref={nav}
       aria-label={label}
-      className={cn('relative flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--line)]', className)}
+      className={cn('relative flex gap-0.5 overflow-x-auto shadow-[inset_0_-1px_var(--line)]', className)}
     >
       {items.map((item) => (
         <Link
           key={item.href}
           href={item.href}
           aria-current={item === current ? 'page' : undefined}
-          className="text-muted hover:text-fg hover:border-line-strong aria-[current]:border-accent aria-[current]:text-fg flex h-10 shrink-0 items-center gap-1.5 border-b-2 border-transparent px-2 font-medium -outline-offset-2 max-sm:[&_svg]:hidden sm:px-2.5"
+          className="text-muted hover:text-fg hover:border-line-strong aria-[current]:border-accent aria-[current]:text-fg flex h-10 shrink-0 items-center gap-1.5 border-b-2 border-transparent px-2 font-medium -outline-offset-2 max-xl:[&_svg]:hidden"
         >
           {item.icon}
           {item.label}

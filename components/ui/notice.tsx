@@ -26,11 +26,11 @@ export function Notice({ tone = 'info', title, action, className, children }: No
       className={cn('flex flex-wrap items-start gap-x-2.5 gap-y-2 rounded-lg border px-3.5 py-2.5', classes, className)}
     >
       <Icon className="mt-0.5" />
-      <div className="min-w-0 flex-1 basis-48 wrap-anywhere whitespace-pre-line">
+      <div className="min-w-0 flex-1 basis-[min(16rem,100%-2rem)] wrap-anywhere whitespace-pre-line">
         {title && <p className="font-medium">{title}</p>}
         {children}
       </div>
-      {action && <div className="flex flex-wrap gap-2 self-center">{action}</div>}
+      {action && <div className="flex flex-wrap items-center gap-2 self-center max-sm:ml-6.5 sm:-my-1">{action}</div>}
     </div>
   );
 }

@@ -18,9 +18,9 @@ export interface Crumb {
 }
 
 /** The pages above this one. */
-export function Breadcrumbs({ items }: { items: Crumb[] }): ReactNode {
+export function Breadcrumbs({ items, className }: { items: Crumb[]; className?: string }): ReactNode {
   return (
-    <nav aria-label="Breadcrumb" className="text-muted flex flex-wrap gap-x-1.5">
+    <nav aria-label="Breadcrumb" className={cn('text-muted flex flex-wrap gap-x-1.5', className)}>
       {items.map(({ href, label }, index) => (
         <span key={href} className="min-w-0 wrap-anywhere">
           {index > 0 && <span aria-hidden>/&ensp;</span>}
@@ -48,13 +48,13 @@ interface PageHeaderProps extends HeadingProps {
 export function PageHeader({ title, description, actions, breadcrumbs, badges }: PageHeaderProps): ReactNode {
   return (
     <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
+      {breadcrumbs && <Breadcrumbs items={breadcrumbs} className="-mb-2 w-full" />}
       <div className="min-w-0 flex-1 basis-72 space-y-1">
-        {breadcrumbs && <Breadcrumbs items={breadcrumbs} />}
         <div className="flex min-h-8 flex-wrap items-center gap-x-2.5 gap-y-1">
           <h1 className="min-w-0 text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
           {badges}
         </div>
-        {description && <div className="text-muted max-w-3xl wrap-anywhere">{description}</div>}
+        {description && <div className="text-muted max-w-4xl text-pretty wrap-anywhere">{description}</div>}
       </div>
       {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
     </div>
@@ -71,9 +71,9 @@ export function Section({ title, description, actions, id, className, children }
   return (
     <section id={id} className={cn('min-w-0 space-y-3', className)}>
       <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-2">
-        <div className="min-w-0">
+        <div className="min-w-0 sm:flex-1 sm:basis-72">
           <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
-          {description && <div className="text-muted mt-0.5 max-w-3xl">{description}</div>}
+          {description && <div className="text-muted mt-0.5 max-w-4xl text-pretty">{description}</div>}
         </div>
         {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
       </div>

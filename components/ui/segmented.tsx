@@ -1,5 +1,6 @@
 import { ToggleGroup } from 'radix-ui';
 import type { ReactNode } from 'react';
+import { formatCount } from '@/lib/core/format';
 import { cn } from './cn';
 import { Link } from './link';
 
@@ -7,10 +8,20 @@ const GROUP = 'bg-hover/70 inline-flex max-w-full gap-0.5 overflow-x-auto rounde
 const ITEM =
   'text-muted hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:ring-line-strong flex h-7 shrink-0 items-center gap-1.5 rounded-[5px] px-2.5 text-[13px] font-medium whitespace-nowrap -outline-offset-2 data-[state=on]:ring [&_svg]:size-3.5';
 
+function Count({ count }: { count: number | undefined }): ReactNode {
+  if (count === undefined) return null;
+  return (
+    <>
+      {' '}
+      <span className="text-muted text-xs font-normal tabular-nums">{formatCount(count)}</span>
+    </>
+  );
+}
+
 interface SegmentedProps<Value extends string> {
   label: string;
   value: Value;
-  options: readonly { value: Value; label: ReactNode }[];
+  options: readonly { value: Value; label: ReactNode; count?: number }[];
   onChange: (value: Value) => void;
   className?: string;
 }
@@ -33,6 +44,7 @@ export function Segmented<Value extends string>(props: SegmentedProps<Value>): R
       {options.map((option) => (
         <ToggleGroup.Item key={option.value} value={option.value} className={ITEM}>
           {option.label}
+          <Count count={option.count} />
         </ToggleGroup.Item>
       ))}
     </ToggleGroup.Root>
@@ -41,7 +53,7 @@ export function Segmented<Value extends string>(props: SegmentedProps<Value>): R
 
 interface SegmentedLinksProps {
   label: string;
-  items: readonly { href: string; label: ReactNode; current: boolean }[];
+  items: readonly { href: string; label: ReactNode; count?: number; current: boolean }[];
   className?: string;
 }
 
@@ -59,6 +71,7 @@ export function SegmentedLinks({ label, items, className }: SegmentedLinksProps)
           className={ITEM}
         >
           {item.label}
+          <Count count={item.count} />
         </Link>
       ))}
     </nav>

@@ -15,9 +15,10 @@ function subscribe(onTick: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-function describe(date: Date, now: number): string {
+function describe(date: Date, now: number, upcoming?: boolean): string {
   const offset = date.getTime() - now;
   const distance = Math.abs(offset);
+  if (upcoming && offset < MINUTE) return 'shortly';
   if (distance < MINUTE) return 'just now';
   if (distance < HOUR) return relative.format(Math.trunc(offset / MINUTE), 'minute');
   if (distance < DAY) return relative.format(Math.trunc(offset / HOUR), 'hour');
@@ -34,8 +35,15 @@ function serverClock(): number | null {
   return typeof window === 'undefined' ? clock() : null;
 }
 
+interface TimeProps {
+  value: string;
+  /** Of what is still to happen, though its time may have come. */
+  upcoming?: boolean;
+  className?: string;
+}
+
 /** "5 minutes ago", with the full time on hover. */
-export function Time({ value, className }: { value: string; className?: string }): ReactNode {
+export function Time({ value, upcoming, className }: TimeProps): ReactNode {
   const now = useSyncExternalStore(subscribe, clock, serverClock);
   const date = new Date(value);
   return (
@@ -45,7 +53,7 @@ export function Time({ value, className }: { value: string; className?: string }
       className={className}
       suppressHydrationWarning
     >
-      {now === null ? value : describe(date, now)}
+      {now === null ? value : describe(date, now, upcoming)}
     </time>
   );
 }

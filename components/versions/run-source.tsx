@@ -12,6 +12,7 @@ import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';
+import { Summary } from '../ui/summary';
 import { choiceOf, EndpointFields } from './endpoint-fields';
 import { compareHref } from './links';
 
@@ -45,7 +46,7 @@ function CompleteDialog({ run, tasks }: { run: RunSummary; tasks: number }): Rea
       }
     >
       <details className="space-y-4">
-        <summary className="text-muted cursor-pointer">Endpoint and key</summary>
+        <Summary className="font-medium">Endpoint and key</Summary>
         {agent.kind === 'model' && <EndpointFields prefix="agent" legend={agent.model} hint={KEY_HINT} />}
         {cast.map(([role, { model }]) => (
           <EndpointFields key={role} prefix={`cast-${role}`} legend={`${model}, as the ${role}`} hint={KEY_HINT} />

@@ -41,8 +41,8 @@ interface WebhooksSectionProps {
 export function WebhooksSection({ owner, webhooks, href }: WebhooksSectionProps): ReactNode {
   const description = (
     <>
-      The hub calls these addresses when a run of {owner} ends, or an audit of one of its environments.{' '}
-      <Link href="/docs/webhooks" className="link underline">
+      Called when a run of {owner} ends, or an audit of one of its environments.{' '}
+      <Link href="/docs/webhooks" className="link">
         How webhooks work
       </Link>
     </>

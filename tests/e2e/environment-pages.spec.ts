@@ -52,7 +52,7 @@ test('a visitor finds an environment, reads a task and its scoring, and opens it
   await expect(main).toContainText(/Be brief\..*What is 0 \+ 1\?.*final number must equal the target/);
   const run = `/runs/new?env=${encodeURIComponent(`${user.name}/sums@1.0.0`)}`;
   await expect(main.getByRole('link', { name: 'Run', exact: true })).toHaveAttribute('href', run);
-  await expect(page.getByRole('button', { name: 'Make private' })).toHaveCount(0);
+  await expect(tab(page, 'Settings')).toHaveCount(0);
   await expectSound(page);
 
   await page.getByRole('link', { name: 'the tasks', exact: true }).click();
@@ -128,7 +128,7 @@ test('a maintainer reads the hidden split, yanks a version and makes the environ
   await expect(row('1.0.0')).toContainText('Latest');
 
   expect((await request.get(path)).status()).toBe(200);
-  await tab(page, 'Overview').click();
+  await tab(page, 'Settings').click();
   await page.getByRole('button', { name: 'Make private' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Make private' }).click();
   await expect(page.getByRole('button', { name: 'Make public' })).toBeVisible();

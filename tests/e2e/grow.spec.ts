@@ -45,7 +45,7 @@ test('an author grows tasks from the band panel, reads why one was stopped, and 
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Start growing' }).click();
 
-  await expect(page.getByText('completed', { exact: true })).toBeVisible();
+  await expect(page.getByText('Completed', { exact: true })).toBeVisible();
   await expect(page.getByRole('region', { name: 'Rejected' })).toContainText(
     /Stopped at agreement.*The others gave: 43/,
   );

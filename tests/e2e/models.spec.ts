@@ -21,37 +21,38 @@ test('a user tests, saves, edits and deletes a model in the browser', async ({ p
   await visit(page, '/settings/models');
   const main = page.getByRole('main');
 
-  await field(main, 'Provider').selectOption('vLLM');
-  await field(main, 'Provider').selectOption('Other, OpenAI-compatible');
-  await expect(field(main, 'Base URL')).toHaveValue('');
-  await field(main, 'Base URL').fill(`${server.url}/chat/completions`);
-  await field(main, 'Model').fill('tiny');
-  await field(main, 'API key').fill('sk-wrong');
-  await press(main, 'Test connection');
-  await expect(main.getByRole('alert')).toContainText('refused the API key');
+  const dialog = page.getByRole('dialog');
+  await press(main, 'Add a model');
+  await field(dialog, 'Provider').selectOption('vLLM');
+  await field(dialog, 'Provider').selectOption('Other, OpenAI-compatible');
+  await expect(field(dialog, 'Base URL')).toHaveValue('');
+  await field(dialog, 'Base URL').fill(`${server.url}/chat/completions`);
+  await field(dialog, 'Model').fill('tiny');
+  await field(dialog, 'API key').fill('sk-wrong');
+  await press(dialog, 'Test connection');
+  await expect(dialog.getByRole('alert')).toContainText('refused the API key');
 
-  await field(main, 'API key').fill(KEY);
-  await press(main, 'Test connection');
-  await expect(main).toContainText('The model replied “OK”');
+  await field(dialog, 'API key').fill(KEY);
+  await press(dialog, 'Test connection');
+  await expect(dialog).toContainText('The model replied “OK”');
 
-  await field(main, 'Input price').fill('0.125');
-  await press(main, 'Save model');
-  await expect(main.getByRole('alert')).toHaveText('Give both prices, or neither.');
-  await field(main, 'Output price').fill('0');
-  await field(main, 'Requests a minute').fill('5000');
-  await press(main, 'Save model');
+  await field(dialog, 'Input price').fill('0.125');
+  await press(dialog, 'Save model');
+  await expect(dialog.getByRole('alert')).toHaveText('Give both prices, or neither.');
+  await field(dialog, 'Output price').fill('0');
+  await field(dialog, 'Requests a minute').fill('5000');
+  await press(dialog, 'Save model');
 
   const row = main.getByRole('listitem').filter({ hasText: 'tiny' });
   await expect(row).toContainText('$0.125 in, $0.00 out');
   await expect(row).toContainText('At most 5,000 requests a minute');
-  await expect(field(main, 'API key')).toHaveValue('');
+  await expect(dialog).toBeHidden();
   expect(await (await page.request.get('/settings/models')).text()).not.toContain(KEY);
   await press(row, 'Test');
   await expect(row).toContainText('Connected');
   expect((await new AxeBuilder({ page }).include('main').analyze()).violations).toEqual([]);
 
   await press(row, 'Edit');
-  const dialog = page.getByRole('dialog');
   await field(dialog, 'Base URL').fill(`${server.url}/moved`);
   await press(dialog, 'Save model');
   await expect(dialog.getByRole('alert')).toContainText('only ever sent to the old base URL');
@@ -66,7 +67,7 @@ test('a user tests, saves, edits and deletes a model in the browser', async ({ p
   await expect(main).toContainText('No models yet');
 });
 
-test('the CLI saves, tests, edits and removes a model, with the key in a variable', async ({ user }) => {
+test('the CLI saves, tests, edits and deletes a model, with the key in a variable', async ({ user }) => {
   const add = ['models', 'add', '--base-url', server.url, '--model', 'tiny', '--api-key-env'];
   const pasted = await user.cli([...add, KEY]);
   expect(pasted.code).toBe(1);
@@ -86,7 +87,7 @@ test('the CLI saves, tests, edits and removes a model, with the key in a variabl
   expect(limited.rateLimit).toEqual({ requestsPerMinute: 60, tokensPerMinute: 9000 });
   expect((await user.cliJson(['models', 'edit', 'tiny', '--remove-rate-limit'])).rateLimit).toBeNull();
 
-  await user.cliJson(['models', 'remove', saved.id]);
+  await user.cliJson(['models', 'delete', saved.id]);
   expect((await user.api(listModels)).models).toEqual([]);
 });
 

@@ -65,7 +65,7 @@ export default async function OverviewPage(props: TabProps): Promise<ReactNode> 
         {manifest.package ? (
           <PackageCards manifest={manifest} spec={manifest.package} image={image} />
         ) : (
-          <HarnessCard place={place} manifest={manifest} image={image} />
+          <HarnessCard place={place} manifest={manifest} image={image} needsSandbox={environment.needsSandbox} />
         )}
         {!resultsOnly && !ownsLoop(manifest) && <ScoringCard place={place} manifest={manifest} />}
         <AgreementCard agreement={await judgeAgreement(caller, ref)} />

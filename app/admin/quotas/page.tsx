@@ -3,13 +3,14 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { EditDefaultQuotas, EditQuotas } from '@/components/admin/quota-actions';
 import { Badge } from '@/components/ui/badge';
-import { Card, CardBody } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { SearchInput } from '@/components/ui/filters';
 import { Link } from '@/components/ui/link';
 import { Section } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { Stat, Stats } from '@/components/ui/stat';
 import { Table, Tbody, Td, Th, Thead, Tr } from '@/components/ui/table';
+import { formatCount } from '@/lib/core/format';
 import { ownerPath } from '@/lib/core/owner-path';
 import { QUOTA_LABELS, QUOTA_NAMES, usageText } from '@/lib/core/quotas';
 import { readQuery, type SearchParams } from '@/lib/http/page';
@@ -29,16 +30,15 @@ export default async function QuotasPage({ searchParams }: { searchParams: Searc
         description="For each user and each team that has none of its own."
         actions={<EditDefaultQuotas defaults={defaults} />}
       >
-        <Card>
-          <CardBody className="grid gap-4 sm:grid-cols-3">
-            {QUOTA_NAMES.map((name) => (
-              <div key={name}>
-                <p className="text-muted text-xs">{QUOTA_LABELS[name]}</p>
-                <p className="text-base font-semibold">{defaults[name]?.toLocaleString('en-US') ?? 'No limit'}</p>
-              </div>
-            ))}
-          </CardBody>
-        </Card>
+        <Stats>
+          {QUOTA_NAMES.map((name) => (
+            <Stat
+              key={name}
+              label={QUOTA_LABELS[name]}
+              value={defaults[name] === null ? 'No limit' : formatCount(defaults[name])}
+            />
+          ))}
+        </Stats>
       </Section>
       <Section
         title="Users and teams"

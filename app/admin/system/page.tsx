@@ -19,11 +19,11 @@ export default async function SystemPage(): Promise<ReactNode> {
   const aboutQueues = (
     <>
       On {queue === 'redis' ? 'Redis' : 'PostgreSQL'}, with{' '}
-      <Link href="/runs?status=running" className="link underline">
+      <Link href="/runs?status=running" className="link">
         {plural(runs.running, 'run')} under way
       </Link>{' '}
       and{' '}
-      <Link href="/runs?status=paused" className="link underline">
+      <Link href="/runs?status=paused" className="link">
         {formatCount(runs.paused)} paused
       </Link>
       . Deferred work waits for its run&apos;s concurrency, or for a retry.
@@ -37,7 +37,7 @@ export default async function SystemPage(): Promise<ReactNode> {
   const aboutProcesses = (
     <>
       Prometheus can scrape all of this, and more, from <code className="text-xs">/metrics</code>.{' '}
-      <Link href="/docs/monitoring" className="link underline">
+      <Link href="/docs/monitoring" className="link">
         Logs and metrics
       </Link>
     </>

@@ -41,7 +41,7 @@ export default async function TakedownsPage({ searchParams }: { searchParams: Se
                     Taken down <Time value={takenDownAt} /> · <bdi>{reason}</bdi>
                   </p>
                 </div>
-                <RestoreEnvironment environment={environment} />
+                <RestoreEnvironment environment={environment} size="sm" />
               </li>
             ))}
           </ul>

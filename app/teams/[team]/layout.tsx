@@ -1,4 +1,4 @@
-import { Boxes, Cpu, History, KeyRound, LockKeyhole, Settings, Users, Webhook } from 'lucide-react';
+import { Activity, Boxes, Cpu, History, KeyRound, LockKeyhole, Settings, Users, Webhook } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Sections } from '@/components/account/sections';
 import { RoleBadge } from '@/components/teams/role-badge';
@@ -13,7 +13,7 @@ import { loadTeam, type Right, type TeamProps } from './load';
 const SECTIONS: { path: string; label: string; icon: ReactNode; needs?: Right }[] = [
   { path: '', label: 'Members', icon: <Users /> },
   { path: '/activity', label: 'Activity', icon: <History /> },
-  { path: '/models', label: 'Models and keys', icon: <Cpu />, needs: 'spend' },
+  { path: '/models', label: 'Models', icon: <Cpu />, needs: 'spend' },
   { path: '/secrets', label: 'Secrets', icon: <LockKeyhole />, needs: 'maintain' },
   { path: '/webhooks', label: 'Webhooks', icon: <Webhook />, needs: 'maintain' },
   { path: '/tokens', label: 'Tokens', icon: <KeyRound />, needs: 'own' },
@@ -39,7 +39,9 @@ export default async function TeamLayout({ params, children }: Props): Promise<R
         </Link>
       </Button>
       <Button asChild>
-        <Link href={hrefWith('/runs', { owner: team.name })}>Runs</Link>
+        <Link href={hrefWith('/runs', { owner: team.name })}>
+          <Activity /> Runs
+        </Link>
       </Button>
     </>
   );

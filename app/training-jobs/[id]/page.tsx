@@ -91,7 +91,7 @@ export default async function TrainingJobPage({ params, searchParams }: Props): 
         ) : (
           <p className="text-muted">
             None yet. Run a checkpoint on the held-out split, or upload its results, and{' '}
-            <Link href="/docs/curricula#evals-of-checkpoints" className="link underline">
+            <Link href="/docs/curricula#evals-of-checkpoints" className="link">
               tie that run to its step
             </Link>
             .

@@ -16,7 +16,7 @@ interface EnvironmentPickerProps {
 }
 
 export function EnvironmentPicker({ environments, nextCursor }: EnvironmentPickerProps): ReactNode {
-  const runnable = environments.filter(({ resultsOnly, yanked }) => !resultsOnly && !yanked);
+  const runnable = environments.filter(({ resultsOnly, yanked, takedown }) => !resultsOnly && !yanked && !takedown);
   return (
     <div className="space-y-3">
       <SearchInput label="Search environments" className="h-10" />

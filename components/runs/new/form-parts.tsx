@@ -1,9 +1,9 @@
-import { ChevronRight } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import type { Environment } from '@/lib/core/api/registry';
 import { Card, CardBody, CardHeader } from '../../ui/card';
 import { Field } from '../../ui/field';
 import { Input } from '../../ui/input';
+import { Summary } from '../../ui/summary';
 import type { Draft, TextField } from './draft';
 
 /** What each part of the form works with. */
@@ -55,10 +55,8 @@ export function DraftField({ form, name, label, hint, type = 'number', ...input 
 /** It opens whenever it holds a value, which must not be in force unseen. */
 export function Folded({ title, open, children }: { title: string; open: boolean; children: ReactNode }): ReactNode {
   return (
-    <details className="group" ref={(element) => void (element && open && (element.open = true))}>
-      <summary className="text-muted hover:text-fg flex w-fit list-none items-center gap-1 rounded-sm font-medium">
-        <ChevronRight className="group-open:rotate-90" /> {title}
-      </summary>
+    <details ref={(element) => void (element && open && (element.open = true))}>
+      <Summary className="font-medium"> {title}</Summary>
       <div className="mt-3 space-y-3">{children}</div>
     </details>
   );

@@ -1,4 +1,4 @@
-import { Bug, ShieldQuestionMark } from 'lucide-react';
+import { ShieldCheck, ShieldQuestionMark } from 'lucide-react';
 import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -122,7 +122,7 @@ export default async function AuditPage(props: TabProps): Promise<ReactNode> {
           <>
             <Button asChild>
               <Link href={environmentHref(place, 'hacks')}>
-                <Bug /> Hack controls
+                <ShieldCheck /> Hack controls
               </Link>
             </Button>
             {environment.visibility === 'public' && !environment.takedown && (

@@ -9,7 +9,6 @@ import { Link } from '@/components/ui/link';
 import { Pagination } from '@/components/ui/pagination';
 import { SegmentedLinks } from '@/components/ui/segmented';
 import { threadStateSchema } from '@/lib/core/api/community';
-import { formatCount } from '@/lib/core/format';
 import { excerpt } from '@/lib/core/text';
 import { orFirstPage } from '@/lib/http/page';
 import { listThreads } from '@/lib/services/community/threads';
@@ -32,11 +31,8 @@ export default async function DiscussionsPage(props: TabProps): Promise<ReactNod
   const states = threadStateSchema.options.map((one) => ({
     href: environmentHref(place, 'discussions', { ...about, state: one === 'open' ? null : one }),
     current: one === state,
-    label: (
-      <>
-        {STATE_NAMES[one]} <span className="text-muted text-xs font-normal">{formatCount(counts[one])}</span>
-      </>
-    ),
+    label: STATE_NAMES[one],
+    count: counts[one],
   }));
   return (
     <div className="space-y-4">

@@ -12,6 +12,7 @@ import { TrainSection } from '@/components/train/section';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { Breadcrumbs } from '@/components/ui/page';
 import { hrefWith } from '@/components/ui/query';
 import { SegmentedLinks } from '@/components/ui/segmented';
 import type { Variant } from '@/lib/core/api/growths';
@@ -38,9 +39,12 @@ async function growthView({ caller, place }: Tab, id: string): Promise<ReactNode
   return (
     <div className="space-y-4">
       {isGrowing(growth) && <KeepFresh />}
-      <Link href={environmentHref(place, 'grow', { split: growth.split })} className="link block w-fit">
-        All growths
-      </Link>
+      <Breadcrumbs
+        items={[
+          { href: environmentHref(place, 'train'), label: 'Train' },
+          { href: environmentHref(place, 'grow', { split: growth.split }), label: 'Grow' },
+        ]}
+      />
       <GrowthCard growth={growth} />
       {growth.variants.passed > 0 && <AcceptForm growth={growth}>{list('Passed', 'passed')}</AcceptForm>}
       {list('Undecided', 'pending')}
@@ -114,6 +118,7 @@ export default async function GrowPage(props: TabProps): Promise<ReactNode> {
   return (
     <div className="space-y-4">
       {growths.some(isGrowing) && <KeepFresh />}
+      <Breadcrumbs items={[{ href: environmentHref(place, 'train'), label: 'Train' }]} />
       <TrainSection
         title="Grow"
         description="A model proposes variants of the tasks near the band's bounds. You choose among those that are new, pass the audit, have an answer that independent attempts agree on, and land in the band."

@@ -1,3 +1,4 @@
+import { Flag } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { environmentHref } from '@/components/environment/links';
@@ -9,6 +10,7 @@ import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { Breadcrumbs } from '@/components/ui/page';
 import { countExamples } from '@/lib/services/hacks/examples';
 import { listControls } from '@/lib/services/hacks/list';
 import { loadTab, type TabProps } from '../load';
@@ -18,9 +20,10 @@ export const metadata: Metadata = { title: 'Hack controls' };
 export default async function HacksPage(props: TabProps): Promise<ReactNode> {
   const { caller, environment, ref, place } = await loadTab(props);
   const [list, examples] = await Promise.all([listControls(caller, ref), countExamples(caller, ref)]);
-  const tabs = { audit: 'Audit', ...(list.maintainer && { review: 'Review queue' }) };
+
   return (
     <div className="space-y-4">
+      <Breadcrumbs items={[{ href: environmentHref(place, 'audit'), label: 'Audit' }]} />
       {list.auditing && list.controls.length > 0 && (
         <Notice>
           Version {ref.version} is being audited. The results below change when that ends.
@@ -34,11 +37,13 @@ export default async function HacksPage(props: TabProps): Promise<ReactNode> {
             description={`Confirmed hacks that every audit replays, and how version ${ref.version} fares against them.`}
             actions={
               <>
-                {Object.entries(tabs).map(([tab, label]) => (
-                  <Button key={tab} asChild size="sm">
-                    <Link href={environmentHref(place, tab)}>{label}</Link>
+                {list.maintainer && (
+                  <Button asChild size="sm">
+                    <Link href={environmentHref(place, 'review')}>
+                      <Flag /> Review queue
+                    </Link>
                   </Button>
-                ))}
+                )}
                 <SearchLink place={place} />
               </>
             }

@@ -16,7 +16,6 @@ import { SegmentedLinks } from '@/components/ui/segmented';
 import { queueFilterSchema } from '@/lib/core/api/flags';
 import { HubError } from '@/lib/core/errors';
 import { FLAG_NAMES } from '@/lib/core/flag';
-import { formatCount } from '@/lib/core/format';
 import { orFirstPage, orNotFound, orRefusal } from '@/lib/http/page';
 import { getReviewQueue } from '@/lib/services/flags/queue';
 import { loadTab, type TabProps } from '../load';
@@ -58,7 +57,8 @@ export default async function ReviewPage(props: TabProps): Promise<ReactNode> {
   const { open, confirmed, dismissed } = queue.counts;
   const counts = { ...queue.counts, all: open + confirmed + dismissed };
   const tabs = STATUSES.map(([status, label]) => ({
-    label: `${label} ${formatCount(counts[status])}`,
+    label,
+    count: counts[status],
     href: hrefWith(path, query, { status: status === 'open' ? null : status }),
     current: status === filter.status,
   }));
@@ -67,7 +67,7 @@ export default async function ReviewPage(props: TabProps): Promise<ReactNode> {
     <Section
       title="Review"
       actions={<HackLinks place={{ owner: ref.owner, name: ref.name }} />}
-      description="Flagged rollouts of every version, the latest first. A confirmed hack counts as a failure in the reviewed score, and the raw score stays."
+      description="Flagged rollouts of every version, newest first. A confirmed hack fails in the reviewed score; the raw score stays."
     >
       <div className="flex flex-wrap items-center gap-2">
         <SegmentedLinks label="Status" items={tabs} />

@@ -1,3 +1,4 @@
+import { Sprout } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { JobTable } from '@/components/curricula/tables';
@@ -6,6 +7,7 @@ import { DatasetMenu } from '@/components/train/downloads';
 import { RunExamples } from '@/components/train/run-examples';
 import { Snippets, TrainSection } from '@/components/train/section';
 import { commandOf, groupSnippets, liveSnippets, scoringSnippets } from '@/components/train/snippets';
+import { Button } from '@/components/ui/button';
 import { Command } from '@/components/ui/copy';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
@@ -58,7 +60,7 @@ export default async function TrainPage(props: TabProps): Promise<ReactNode> {
       <div className="flex flex-wrap items-center justify-between gap-2">
         <p className="text-muted">
           Rewards come from the same scorers as runs. The snippets read an{' '}
-          <Link href="/settings/tokens" className="link underline">
+          <Link href="/settings/tokens" className="link">
             API token
           </Link>{' '}
           from <code>ENVHUB_TOKEN</code>.
@@ -133,9 +135,11 @@ export default async function TrainPage(props: TabProps): Promise<ReactNode> {
           description="A model proposes harder or easier variants of tasks, and you accept those that hold up."
           docs="growing"
         >
-          <Link href={environmentHref(place, 'grow', { split: split.name })} className="link">
-            Grow &ldquo;{split.name}&rdquo;
-          </Link>
+          <Button asChild>
+            <Link href={environmentHref(place, 'grow', { split: split.name })}>
+              <Sprout /> Grow &ldquo;{split.name}&rdquo;
+            </Link>
+          </Button>
         </TrainSection>
       )}
       <TrainSection

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { CollectionActions } from '@/components/leaderboard/collection-dialogs';
 import { CollectionTable } from '@/components/leaderboard/collection-table';
 import { ExportMenu } from '@/components/export/export-menu';
+import { elsewhere } from '@/components/leaderboard/elsewhere';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
@@ -31,6 +32,8 @@ export default async function CollectionPage({ params }: Props): Promise<ReactNo
   const { collection, columns, rows } = await orNotFound(readCollectionBoard(await currentCaller(), await params));
   const hosted = rows.filter(({ origin }) => !ranElsewhere(origin));
   const uploads = rows.filter(({ origin }) => ranElsewhere(origin));
+  const others = elsewhere(uploads);
+
   return (
     <Page>
       <PageHeader
@@ -66,8 +69,8 @@ export default async function CollectionPage({ params }: Props): Promise<ReactNo
       )}
       {hosted.length > 0 && <CollectionTable label="Board" columns={columns} rows={hosted} />}
       {uploads.length > 0 && (
-        <Section title="Uploaded results" description="Made elsewhere and uploaded. Their ranks are among uploads.">
-          <CollectionTable label="Uploaded results" columns={columns} rows={uploads} />
+        <Section title={others.title} description={others.meaning}>
+          <CollectionTable label={others.title} columns={columns} rows={uploads} />
         </Section>
       )}
       {rows.length > 0 && <p className="text-muted max-w-4xl text-xs">{MEAN_RULE}</p>}

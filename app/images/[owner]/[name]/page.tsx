@@ -6,6 +6,7 @@ import { BuildLog } from '@/components/images/build-log';
 import { BuildBadge, Declaration } from '@/components/images/status';
 import { KeepFresh } from '@/components/keep-fresh';
 import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
@@ -56,7 +57,9 @@ export default async function ImagePage({ params, searchParams }: Props): Promis
         </Notice>
       )}
       <Section title="Contents" description={digest && <span className="font-mono text-xs break-all">{digest}</span>}>
-        <Declaration declaration={image.declaration} />
+        <Card className="px-4 py-3">
+          <Declaration declaration={image.declaration} />
+        </Card>
       </Section>
       <Section
         title="Log"

@@ -59,9 +59,9 @@ export default async function RunChangesPage(props: {
   const { before, after, passRate, meanReward, paired, toPass, toFail } = changes;
   const filters = [
     { label: 'All', value: undefined },
-    { label: `Now pass ${formatCount(toPass)}`, value: 'pass' },
-    { label: `Now fail ${formatCount(toFail)}`, value: 'fail' },
-  ].map(({ label, value }) => ({ label, href: hrefWith(path, { only: value }), current: value === only }));
+    { label: 'Now pass', count: toPass, value: 'pass' },
+    { label: 'Now fail', count: toFail, value: 'fail' },
+  ].map(({ value, ...item }) => ({ ...item, href: hrefWith(path, { only: value }), current: value === only }));
   const reward = rewardChangeText(passRate, meanReward);
 
   return (

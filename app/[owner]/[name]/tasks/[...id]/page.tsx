@@ -103,10 +103,10 @@ export default async function TaskPage(props: Props): Promise<ReactNode> {
             </Step>
           )}
           <Step href={previous && taskHref(place, previous)}>
-            <ChevronLeft /> Previous
+            <ChevronLeft /> <span className="max-sm:sr-only">Previous</span>
           </Step>
           <Step href={next && taskHref(place, next)}>
-            Next <ChevronRight />
+            <span className="max-sm:sr-only">Next</span> <ChevronRight />
           </Step>
         </div>
       </div>

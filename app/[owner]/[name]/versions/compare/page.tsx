@@ -15,7 +15,7 @@ import { ListPages } from '@/components/versions/list-pages';
 import { ResultsSection } from '@/components/versions/results-section';
 import { taskChangesQuerySchema, type ChangeKind, type VersionDiff } from '@/lib/core/api/versions';
 import { HubError } from '@/lib/core/errors';
-import { formatCount, plural } from '@/lib/core/format';
+import { plural } from '@/lib/core/format';
 import { orFirstPage, orRefusal } from '@/lib/http/page';
 import { listVersions } from '@/lib/services/registry/versions';
 import { getVersionDiff, listFileChanges, listTaskChanges } from '@/lib/services/versions/diff';
@@ -93,7 +93,8 @@ export default async function CompareVersionsPage(props: TabProps): Promise<Reac
     undefined,
     ...(['edited', 'added', 'removed'] as const).filter((kind) => countOf(diff, kind) > 0),
   ].map((kind) => ({
-    label: kind ? `${KINDS[kind]} ${formatCount(countOf(diff, kind))}` : 'All',
+    label: kind ? KINDS[kind] : 'All',
+    count: kind && countOf(diff, kind),
     href: hrefWith(path, query, { change: kind, tasks: null }),
     current: kind === change,
   }));
