@@ -87,6 +87,44 @@ it('grades the whole root offline, and tells a broken task from a failed agent',
   });
 });
 
+it('starts the servers that an agent left again, where the tests reach them and they reach no test', async () => {
+  // It listens only after the agent has stopped. It speaks first, answers once the client has half closed,
+  // and tries for the tests and the reward at each request.
+  const server = `use IO::Socket::INET;
+    -e 'gone' and die "no way back\\n";
+    open(BEGUN, '>', '/run/begun') and sleep 1;
+    my $server = IO::Socket::INET->new(LocalAddr => '127.0.0.1', LocalPort => $ARGV[0], Listen => 5) or die;
+    while (my $client = $server->accept) {
+      print $client "$ENV{WORD} ";
+      my $asked = join '', <$client>;
+      system 'mkdir -p /logs/verifier; echo \\'{"reward": 1}\\' >/logs/verifier/reward.json';
+      print $client length($asked), -e '/tests/test.sh' ? ' seen' : ' unseen';
+    }`;
+  const client = `use IO::Socket::INET;
+    my $socket = IO::Socket::INET->new('127.0.0.1:5328') or exit;
+    sysread($socket, my $greeting, 100);
+    print $socket 'x' x 300000;
+    shutdown($socket, 1);
+    print $greeting, <$socket>;`;
+  const task = (folder: string, word: string, after = '') =>
+    harborTask(folder, {
+      'solution/server.pl': server,
+      'solution/solve.sh': `#!/bin/bash\nmkdir own; cd own; cp /solution/server.pl .
+        (WORD=${word} perl server.pl 5328; true) &>/dev/null &
+        until [ -e /run/begun ]; do sleep 0.05; done; ${after}`,
+      'tests/client.pl': client,
+      'tests/test.sh': rewarding(`[ "$(perl /tests/client.pl)" = 'héllo 300000 unseen' ]`),
+    });
+  const user = await createUser();
+  const files = { ...task('right', 'héllo'), ...task('wrong', 'bye'), ...task('gone', 'héllo', 'touch gone') };
+  const { of } = await run(user, await publishEnvironment(user, files));
+
+  const graded = (reward: number, said: RegExp) => ({ reward, scores: [{ explanation: expect.stringMatching(said) }] });
+  expect(of.right.grade).toMatchObject(graded(1, /port 5328\) was started again/));
+  expect(of.wrong.grade).toMatchObject(graded(0, /port 5328\) was started again/));
+  expect(of.gone.grade).toMatchObject(graded(0, /could not be started again\. [^]*no way back/));
+});
+
 it("reads Terminal-Bench's summary, with only the secrets that the launcher passes, and labels the board", async () => {
   const [owner, user] = await Promise.all([createUser(), createUser()]);
   const environment = await publishEnvironment(owner, {

@@ -11,7 +11,7 @@ export const openWorkspace: Parts<WorkspaceSpec> = async (specs, context) => {
   const { sandbox, part: spec, network } = await openAtStart(declared, 'agent', context);
   try {
     const bash = bashTool(sandbox, { caps: capsOf(spec), workdir: spec.workdir, network });
-    const leave = await watch(sandbox, spec);
+    const leave = await watch(sandbox, spec, context.secrets);
     return { tools: [bash, ...fileTools(sandbox, spec.workdir)], leave, close: () => sandbox.close() };
   } catch (error) {
     await sandbox.close();

@@ -11,9 +11,11 @@ import {
 } from '@/lib/core/parts/workspace';
 import type { Sandbox } from '@/lib/core/sandbox';
 import type { Artifact } from '../../artifacts';
+import type { PartContext } from '../part';
 import { CARRY_SECONDS, killAll, MB, runStep, scratchFolder, StepFailure } from './guest';
 import { leadsAstray } from './links';
 import { changedInRoot, listRoot } from './root';
+import { watchServers } from './servers';
 import { orEnvironmentFault } from './start';
 import { fingerprint, packTree, readTree, type Entry, type Tree } from './tree';
 
@@ -127,16 +129,18 @@ async function watchRepository(sandbox: Sandbox, { workdir, keepMb }: Repository
 }
 
 /** Notes the start. What it returns ends the agent's processes, and gives the artifacts. */
-export async function watch(sandbox: Sandbox, spec: KeptSpec): Promise<Keep> {
+export async function watch(sandbox: Sandbox, spec: KeptSpec, secrets: PartContext['secrets']): Promise<Keep> {
   const watching =
     spec.type === 'terminal'
       ? (keepsRoot(spec) ? watchRoot : watchFiles)(sandbox, spec)
       : watchRepository(sandbox, spec);
   const keep = await orEnvironmentFault("The task's own files cannot be kept for grading.", watching);
+  const noteServers = keepsRoot(spec) ? await watchServers(sandbox, secrets) : undefined;
   return async () => {
+    const servers = (await noteServers?.()) ?? [];
     await killAll(sandbox);
     try {
-      return await keep();
+      return [...(await keep()), ...servers];
     } catch (error) {
       if (error instanceof StepFailure) return [changesArtifact({ fault: error.message, changes: [], leftOut: [] })];
       throw error;

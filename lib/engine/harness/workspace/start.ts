@@ -5,7 +5,7 @@ import { isPerTask } from '@/lib/core/image-schema';
 import { RolloutError } from '@/lib/core/outcome';
 import { taskSettings } from '@/lib/core/parts/task-settings';
 import { commitOf, keepsRoot, listOf, type KeptSpec, type RepositorySpec } from '@/lib/core/parts/workspace';
-import { SANDBOX_PATHS, type Sandbox, type SandboxCaps, type SandboxSpec } from '@/lib/core/sandbox';
+import { SANDBOX_PATHS, type Sandbox, type SandboxCaps } from '@/lib/core/sandbox';
 import { imageFor, namedFiles } from '@/lib/core/task-image';
 import { taskPath, type OpenTask } from '@/lib/core/templates';
 import { storableText } from '@/lib/core/text';
@@ -115,12 +115,22 @@ export interface Started {
   network: boolean | undefined;
 }
 
-/** The caller closes the sandbox. */
-export async function openAtStart(given: KeptSpec, pool: SandboxSpec['pool'], context: StartContext): Promise<Started> {
+/**
+ * The caller closes the sandbox. One for `servers` is like the agent's, but hears the tests, and so has the network only
+ * if they have it too.
+ */
+export async function openAtStart(
+  given: KeptSpec,
+  use: 'agent' | 'servers' | 'scorer',
+  context: StartContext,
+): Promise<Started> {
   const { definition, task, sandboxes, signal } = context;
-  const forTests = pool === 'scorer';
+  const forTests = use === 'scorer';
+  const pool = forTests ? 'scorer' : 'agent';
   const limited = withTaskLimits(given, task);
-  const [variables, network] = [variablesOf(given, forTests, context), await networkOf(given, forTests, context)];
+  const variables = variablesOf(given, forTests, context);
+  const network =
+    (await networkOf(given, forTests, context)) && (use !== 'servers' || (await networkOf(given, true, context)));
   const image = imageFor(definition, task);
   const caps = { ...capsOf(limited), cpus: taskSettings([given], task).cpus };
   const sandbox = await sandboxes.open(

@@ -18,6 +18,7 @@ import { layFiles, layPatch, type Laid, type Laying } from './lay';
 import { layRoot } from './lay-root';
 import { runCommand, runRunner, type Ran, type TestPlan } from './run';
 import { runScript, scriptVerdict, type ScriptRun } from './script';
+import { restartServers, serversLeft, type Restarted } from './servers';
 import { tally } from './tally';
 
 const NAMED_UNDONE = 10;
@@ -30,11 +31,10 @@ function rootOf({ at, files, script }: TestsSpec, part: KeptSpec): string {
   return at ?? (script || (part.type === 'terminal' && files) ? TESTS_FOLDER : part.workdir);
 }
 
+type Lay = (laying: Laying, workdir: string) => Promise<Laid>;
+
 /** How to lay in what the agent left, or why there is nothing. */
-async function workOf(
-  { part, expected }: TestPlan,
-  { left }: ScorerContext,
-): Promise<string | ((laying: Laying, workdir: string) => Promise<Laid>)> {
+async function workOf({ part, expected }: TestPlan, { left }: ScorerContext): Promise<string | Lay> {
   const [listing, work] = await Promise.all([
     left(LEFT.changes),
     left(part.type === 'terminal' ? LEFT.files : LEFT.patch),
@@ -122,10 +122,8 @@ function withChanges(verdict: Verdict, { changes, flags }: Laid): Verdict {
   };
 }
 
-async function testWork(declared: TestPlan, context: ScorerContext): Promise<Verdict> {
+async function runTests(declared: TestPlan, lay: Lay, context: ScorerContext, servers?: Restarted): Promise<Verdict> {
   const { spec, task } = declared;
-  const lay = await workOf(declared, context);
-  if (typeof lay === 'string') return zero(`The agent's work could not be kept. ${lay}`);
 
   const { sandbox, part } = await openAtStart(declared.part, 'scorer', { ...context, task });
   const plan = { ...declared, part, root: rootOf(spec, part) };
@@ -134,6 +132,7 @@ async function testWork(declared: TestPlan, context: ScorerContext): Promise<Ver
   let ran: Ran | ScriptRun;
   try {
     hidden = await taskFiles(context.definition, [...listOf(spec.files), ...listOf(spec.script)], task, plan.root);
+    await servers?.bridge(sandbox);
     laid = await lay({ sandbox, spec, hidden }, part.workdir);
     if (spec.script) ran = await runScript(sandbox, plan);
     else ran = await (spec.command ? runCommand(sandbox, plan, spec.command) : runRunner(sandbox, plan));
@@ -152,6 +151,37 @@ async function testWork(declared: TestPlan, context: ScorerContext): Promise<Ver
   }
   if (!ran.run) await requireRunner(plan, { ...context, task });
   return withChanges(verdictOf(plan, ran), laid);
+}
+
+function noting(verdict: Verdict, note: string): Verdict {
+  return { ...verdict, explanation: verdict.explanation.replace(/$/m, () => storableText(` ${note}`)) };
+}
+
+/**
+ * A script may start a server itself, or expect the agent's, and nothing tells which. So one that gives less than full
+ * marks alone runs once more beside the agent's servers, and the higher reward stands.
+ */
+async function testWork(plan: TestPlan, context: ScorerContext): Promise<Verdict> {
+  const { spec, task } = plan;
+  const lay = await workOf(plan, context);
+  if (typeof lay === 'string') return zero(`The agent's work could not be kept. ${lay}`);
+  const alone = await runTests(plan, lay, context);
+  const left = spec.script && alone.value < 1 ? await serversLeft(context) : [];
+  if (left.length === 0) return alone;
+
+  const { sandbox, part } = await openAtStart(plan.part, 'servers', { ...context, task });
+  try {
+    const servers = await restartServers(sandbox, left, () => lay({ sandbox, spec, hidden: new Map() }, part.workdir));
+    const beside = await runTests(plan, lay, context, servers);
+    const ports = excerpt(servers.ports.join(', '), 100);
+    if (beside.value < alone.value) return alone;
+    return noting(beside, `What the agent left listening (port ${ports}) was started again for the tests.`);
+  } catch (error) {
+    if (!(error instanceof StepFailure)) throw error;
+    return noting(alone, `What the agent left listening could not be started again. ${error.message}`.trim());
+  } finally {
+    await sandbox.close();
+  }
 }
 
 export const testsScorer: Scorer<'tests'> = async (declared, input, context) => {
