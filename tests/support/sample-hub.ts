@@ -7,9 +7,10 @@ import { scopeSchema } from '@/lib/core/caller';
 import { parseRef, rolloutId } from '@/lib/core/names';
 import { messagesOf } from '@/lib/core/transcript';
 import { readDraftBlob } from '@/lib/infra/blobs';
-import { db, Prisma } from '@/lib/infra/db';
+import { db } from '@/lib/infra/db';
 import { hashPassword } from '@/lib/infra/passwords';
 import { unseal } from '@/lib/infra/secrets';
+import { withClient } from '@/lib/launcher/backup/tables';
 import { callerForToken } from '@/lib/services/accounts/callers';
 import { createInvitation } from '@/lib/services/accounts/invitations';
 import { startSession } from '@/lib/services/accounts/sessions';
@@ -34,7 +35,7 @@ import { addControl } from '@/lib/services/hacks/maintain';
 import { addEndpoint } from '@/lib/services/models/endpoints';
 import { createModel } from '@/lib/services/models/saved';
 import { downloadArchive, listFiles, readFile } from '@/lib/services/registry/files';
-import { seedKey } from '@/lib/services/registry/seed-key';
+import { keepSeedKey } from '@/lib/services/registry/seed-key';
 import { createRun } from '@/lib/services/runs/create';
 import { getRun } from '@/lib/services/runs/read';
 import { getRollout, listRollouts } from '@/lib/services/runs/rollouts';
@@ -58,12 +59,9 @@ export const PASSWORD = 'a sample password';
 /** What COPY escapes, and what a text column cannot hold unless it is escaped first. */
 export const AWKWARD = 'tab\t newline\n return\r backslash \\N \\. NUL \0 é 漢 🙂';
 
-/** Every fixture's, since a process reads its settings once. */
-export const SAMPLE_SECRET = 'the secret of the sample hub, and of no other';
-
 const ORIGIN = 'http://127.0.0.1:3000';
 const FILES = { 'README.md': '# Sums\n', 'bytes.bin': Buffer.from([0, 255, 10, 92]) };
-const SETTLE_MS = 60_000;
+const SETTLE_MS = 180_000;
 
 /** What it takes to find one's way around the hub again. */
 export interface Sample {
@@ -72,10 +70,12 @@ export interface Sample {
   runId: string;
 }
 
-async function idle(): Promise<void> {
+export async function idle(): Promise<void> {
   const busy = (): Promise<unknown[]> => db().$queryRaw`
     SELECT 1 FROM "Run" WHERE status = 'running' UNION ALL SELECT 1 FROM "Scan" WHERE status IN ('queued', 'running')
-    UNION ALL SELECT 1 FROM "Audit" WHERE status IN ('queued', 'running')`;
+    UNION ALL SELECT 1 FROM "Audit" WHERE status IN ('queued', 'running')
+    UNION ALL SELECT 1 FROM "Growth" WHERE status IN ('queued', 'running')
+    UNION ALL SELECT 1 FROM "ImageBuild" WHERE status IN ('queued', 'building')`;
   for (const deadline = Date.now() + SETTLE_MS; (await busy()).length > 0; await sleep(50)) {
     if (Date.now() > deadline) throw new Error("The sample hub's work did not end.");
   }
@@ -95,7 +95,7 @@ async function addAccounts(): Promise<string> {
   await createTeamToken(member, 'lab', { name: 'ci', role: 'reader', scopes: ['read'] });
   await createTeamInvitation(member, 'lab', { role: 'reader', note: '', expiresInDays: 7, maxUses: 1 }, ORIGIN);
   await setSecret(member, { owner: 'lab' }, 'SEARCH_KEY', 'a sample secret');
-  await seedKey();
+  await keepSeedKey();
   return token;
 }
 
@@ -147,34 +147,37 @@ async function addWork(token: string, baseUrl: string): Promise<Sample> {
   return { token, ref, runId };
 }
 
-/** Needs a migrated database, and settings under which runs may call loopback. */
-export async function fillHub(): Promise<Sample> {
+/** Needs a worker, and settings under which runs may call loopback. The sample's model answers until `then` ends. */
+export async function addSample<Result>(then: (sample: Sample) => Promise<Result> | Result): Promise<Result> {
   let calls = 0;
   const model = await startModelServer(({ prompt }) => {
     const n = /^What is (\d+)/.exec(prompt)?.[1];
     return n ? `${AWKWARD}\n${2 * Number(n) + Number(calls++ % 5 === 4)}` : '{"answer": "no", "reason": "It added."}';
   });
-  const sandboxes = createSandboxes();
-  const [worker, auditor] = [await startWorker(sandboxes), await startAuditor(sandboxes)];
   try {
-    return await addWork(await addAccounts(), model.url);
+    return await then(await addWork(await addAccounts(), model.url));
   } finally {
-    await Promise.all([worker.stop(), auditor.stop()]);
     await model.stop();
   }
 }
 
-/** The tables that hold any. Workers and their reports are no part of a hub's data. */
-export async function rowCounts(): Promise<Record<string, number>> {
-  const counts: Record<string, number> = {};
-  const tables = await db().$queryRaw<{ name: string }[]>`
-    SELECT relname::text AS name FROM pg_class WHERE relkind = 'r' AND relpersistence = 'p' AND relname ~ '^[A-Z]'
-      AND relname <> 'Worker' ORDER BY 1`;
-  for (const { name } of tables) {
-    const [row] = await db().$queryRaw<{ count: number }[]>`SELECT count(*)::int FROM ${Prisma.raw(`"${name}"`)}`;
-    if (row?.count) counts[name] = row.count;
-  }
-  return counts;
+/** With a worker in this process. */
+export async function fillHub(): Promise<Sample> {
+  const sandboxes = createSandboxes();
+  const [worker, auditor] = [await startWorker(sandboxes), await startAuditor(sandboxes)];
+  return addSample((sample) => sample).finally(() => Promise.all([worker.stop(), auditor.stop()]));
+}
+
+/** Workers and their reports are no part of a hub's data. */
+export function rowCounts(url: string): Promise<Record<string, number>> {
+  return withClient(url, async (client) => {
+    const counts: Record<string, number> = {};
+    const tables = await client.query(`SELECT relname AS name FROM pg_class
+      WHERE relkind = 'r' AND relpersistence = 'p' AND relname ~ '^[A-Z]' AND relname <> 'Worker' ORDER BY 1`);
+    for (const { name } of tables.rows)
+      counts[name] = (await client.query(`SELECT count(*)::int FROM "${name}"`)).rows[0].count;
+    return counts;
+  });
 }
 
 /** Reads the hub as its users would, and so also its blobs and what is sealed. */
@@ -183,7 +186,7 @@ export async function describeHub({ token, ref, runId }: Sample) {
   const { digest, files } = await listFiles(caller, version);
   const { passRate, meanReward, interval, costUsd } = await getRun(caller, runId);
   const { rollouts } = await listRollouts(caller, runId);
-  const model = await db().model.findFirstOrThrow();
+  const model = await db().model.findFirstOrThrow({ where: { name: 'scripted' } });
   const draft = await db().draftFile.findFirstOrThrow({ where: { path: 'README.md' } });
   const contents: Record<string, string> = {};
   for (const { path } of files)
