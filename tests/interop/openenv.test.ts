@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createSandboxes } from '@/lib/adapters/sandboxes';
 import type { LocalResult } from '@/lib/cli/local/report';
 import { runFolder } from '@/lib/cli/local/run';
+import { oncePrepared } from '@/lib/cli/preparing';
 import { runRequestSchema, type RunRequestInput } from '@/lib/core/api/runs';
 import type { PersonCaller } from '@/lib/core/caller';
 import { parseRef } from '@/lib/core/names';
@@ -48,7 +49,7 @@ beforeAll(async () => {
   });
   user = await createUser();
   ({ ref } = await publishFolder(user.namespaceId, join(HERE, 'corridor'), 'public'));
-  await requirePrepared(await resolveVersion(user, parseRef(ref)), 800_000);
+  await oncePrepared(async () => requirePrepared(await resolveVersion(user, parseRef(ref))));
 }, 900_000);
 afterAll(() => worker.stop());
 
