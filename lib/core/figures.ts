@@ -11,7 +11,7 @@ export interface TaskTally {
   group: string | null;
 }
 
-const range = z.tuple([z.number(), z.number()]);
+export const rangeSchema = z.tuple([z.number(), z.number()]);
 const byK = z.record(z.string(), z.number());
 
 export const estimatesSchema = z.object({
@@ -19,8 +19,8 @@ export const estimatesSchema = z.object({
   meanReward: z.number().nullable().describe('The mean of per-task mean rewards.'),
   standardError: z.number().nullable().describe('Over tasks, or groups of tasks; null with fewer than two.'),
   rerunError: z.number().nullable().describe('Noise of a rerun on these same tasks; null if a task has one trial.'),
-  interval: range.nullable().describe('95%, for the pass rate.'),
-  bounds: range.nullable().describe('The pass rate if every missing trial failed, then passed.'),
+  interval: rangeSchema.nullable().describe('95%, for the pass rate.'),
+  bounds: rangeSchema.nullable().describe('The pass rate if every missing trial failed, then passed.'),
   passAtK: byK.describe('At least one of k trials passes. Only for k that every task has reached.'),
   passAllK: byK.describe('All k trials pass. Only for k that every task has reached.'),
 });

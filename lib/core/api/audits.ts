@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { cellOutcomeSchema, cellSchema, reportSchema, taskKeySchema, verdictSchema } from '../audit';
 import { endpointSchema } from '../model';
+import { budgetSchema, versionQuery } from './fields';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
-import { auditSummarySchema, quarantineSchema, versionQuery } from './registry';
+import { auditSummarySchema, quarantineSchema } from './registry';
 import { modelChoiceSchema } from './runs';
 
 export const MAX_SAMPLE = 10_000;
@@ -74,12 +75,7 @@ export const auditRequestSchema = z.strictObject({
   judge: modelChoiceSchema.optional().describe('Without it, checks that need a judge stay unchecked.'),
   panel: z.array(modelChoiceSchema).max(16).optional().describe("The rubric's further judges, in its order."),
   owner: z.string().max(64).optional().describe('The team whose saved models judge. Default: the caller.'),
-  budgetUsd: z
-    .number()
-    .positive()
-    .max(1e9)
-    .optional()
-    .describe('It fails before its judges could cost more than this.'),
+  budgetUsd: budgetSchema.optional().describe('It fails before its judges could cost more than this.'),
 });
 export type AuditRequest = z.infer<typeof auditRequestSchema>;
 

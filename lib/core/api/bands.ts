@@ -1,19 +1,16 @@
 import { z } from 'zod';
 import { bandSchema } from '../band';
+import { rangeSchema } from '../figures';
 import { nameSchema, visibilitySchema } from '../names';
-import { boardSetupSchema, rateRange } from './leaderboards';
+import { oneLine } from './fields';
+import { boardSetupSchema } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 /** The value of `setup` that pools every model setup. */
 export const ALL_SETUPS = 'all';
 export const GROUP_SIZE = { least: 2, usual: 8, most: 1024 } as const;
 
-const text = z
-  .string()
-  .trim()
-  .min(1)
-  .max(200)
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'It may not hold control characters.');
+const text = oneLine(200);
 
 export const bandParameter = text.describe('low:high with both bounds included, sweet-spot or has-signal.');
 
@@ -45,7 +42,7 @@ export const taskDifficultySchema = z
     passed: z.int(),
     scored: z.int().describe('Errors are left out.'),
     rate: z.number().describe("When pooled, the mean of the setups' rates."),
-    interval: rateRange.describe('Wilson, 95%.'),
+    interval: rangeSchema.describe('Wilson, 95%.'),
     passId: z.string().nullable().describe('A rollout that passed.'),
     failureId: z.string().nullable().describe('A rollout that failed.'),
   })
@@ -63,7 +60,7 @@ const labelsSchema = z.object({
       tasks: z.int().describe('Measured ones.'),
       inBand: z.int(),
       passRate: z.number().nullable(),
-      interval: rateRange.nullable(),
+      interval: rangeSchema.nullable(),
     }),
   ),
   omitted: z.int().describe('Tasks whose label is too rare to be listed.'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { rangeSchema } from '../figures';
 import { nameSchema, visibilitySchema } from '../names';
-import { boardSetupSchema, entrySchema, rateRange } from './leaderboards';
+import { boardSetupSchema, entrySchema } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 export const MAX_COLLECTION_SIZE = 50;
@@ -29,7 +30,7 @@ export const collectionRowSchema = boardSetupSchema.omit({ setupHash: true }).ex
   agentHash: z.string().describe('Endpoint, model and sampling. The judge belongs to each environment.'),
   cells: z.array(cellSchema.nullable()).describe('One a column; null where it has no ranked result.'),
   mean: z.number().nullable().describe('Each environment weighs the same. Null unless every cell has a result.'),
-  interval: rateRange.nullable(),
+  interval: rangeSchema.nullable(),
   missing: z.array(z.string()).describe('The environments in which it has no ranked result.'),
 });
 export type CollectionRow = z.infer<typeof collectionRowSchema>;

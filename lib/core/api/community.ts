@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { problemSchema } from '../errors';
 import { nameSchema, visibilitySchema } from '../names';
+import { versionQuery } from './fields';
 import { boardSetupSchema } from './leaderboards';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
-import { environmentListSchema, environmentSortSchema, splitSchema, versionQuery } from './registry';
+import { environmentListSchema, environmentSortSchema, splitSchema } from './registry';
 
 export const TITLE_CHARACTERS = 200;
 export const COMMENT_CHARACTERS = 10_000;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { rangeSchema } from '../figures';
 import { nextCursor, operation, pageQuery } from './operation';
 import { runSummarySchema } from './runs';
 
@@ -17,7 +18,7 @@ export const comparisonSchema = z
     summary: z.string().describe('The verdict in words.'),
     difference: z.number().describe("A's pass rate minus B's, on the tasks that both scored."),
     standardError: z.number().nullable().describe('Null, like the interval, with fewer than two tasks or groups.'),
-    interval: z.tuple([z.number(), z.number()]).nullable().describe('95%.'),
+    interval: rangeSchema.nullable().describe('95%.'),
     p: z.number(),
     test: z.enum(['mcnemar', 'sign-flip', 't']),
     detectable: z.number().nullable().describe('The smallest true difference that would be found four times in five.'),

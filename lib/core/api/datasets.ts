@@ -1,5 +1,6 @@
 // Files that trainers read: a split's or a subset's tasks, and a run's transcripts.
 import { z } from 'zod';
+import { versionQuery } from './fields';
 import { operation } from './operation';
 
 const text = z.string().min(1).max(200);
@@ -18,8 +19,7 @@ export const DATASET_TYPES: Record<DatasetFormat, string> = {
   parquet: 'application/vnd.apache.parquet',
 };
 
-export const datasetQuerySchema = z.object({
-  version: text.optional(),
+export const datasetQuerySchema = versionQuery.extend({
   split: text.optional().describe('Default: test, or else the first visible split.'),
   subset: text.optional().describe("A subset's id, in place of a split."),
   shape: shapeSchema.default('plain'),

@@ -4,6 +4,7 @@ import { priceSchema } from '../model';
 import { nameSchema } from '../names';
 import { taskSchema } from '../task';
 import { bandParameter, sourceQuery } from './bands';
+import { budgetSchema } from './fields';
 import { operation, timestamp } from './operation';
 import { modelChoiceSchema } from './runs';
 
@@ -13,7 +14,7 @@ export const GROWTH_DEFAULTS = { variants: 10, attempts: 5, trials: 8 } as const
 export const gateSchema = z.enum(['proposal', 'duplicate', 'audit', 'agreement', 'band']);
 export type Gate = z.infer<typeof gateSchema>;
 
-const budgetUsd = z.number().positive().max(1e9).describe('It pauses before it could spend more than this.');
+const budgetUsd = budgetSchema.describe('It pauses before it could spend more than this.');
 const upTo = (most: number): z.ZodInt => z.int().min(1).max(most);
 
 export const growthRequestSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { taskKeySchema } from '../audit';
+import { oneLine, versionQuery } from './fields';
 import { operation, timestamp } from './operation';
 
 export const CONTROL_LIMITS = { active: 100, all: 1000, calls: 500, bytes: 2 ** 20, name: 80, reason: 500 } as const;
@@ -39,8 +40,6 @@ export const controlsSchema = z.object({
 });
 export type HackControls = z.infer<typeof controlsSchema>;
 
-const versionQuery = z.object({ version: z.string().max(200).optional() });
-
 export const listControls = operation({
   method: 'GET',
   path: '/environments/{owner}/{name}/controls',
@@ -50,16 +49,8 @@ export const listControls = operation({
   reply: controlsSchema,
 });
 
-const line = (length: number, missing: string): z.ZodString =>
-  z
-    .string()
-    .trim()
-    .min(1, missing)
-    .max(length)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'It may not hold control characters.');
-
 export const controlRequestSchema = z.strictObject({
-  name: line(CONTROL_LIMITS.name, 'Give a name, or leave it out.')
+  name: oneLine(CONTROL_LIMITS.name, 'Give a name, or leave it out.')
     .optional()
     .describe('Shown to all who see the environment. Default: Hack and its number.'),
   share: z
@@ -80,7 +71,7 @@ export const addControl = operation({
 });
 
 export const retireRequestSchema = z.strictObject({
-  reason: line(CONTROL_LIMITS.reason, 'Say why.').describe('Stated on every later audit, for all who see it.'),
+  reason: oneLine(CONTROL_LIMITS.reason, 'Say why.').describe('Stated on every later audit, for all who see it.'),
 });
 
 export const retireControl = operation({

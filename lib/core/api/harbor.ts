@@ -1,7 +1,7 @@
 // Tasks and transcripts in Harbor's formats.
 import { nameSchema } from '../names';
+import { versionQuery } from './fields';
 import { operation } from './operation';
-import { versionQuery } from './registry';
 
 export const exportHarborTasks = operation({
   method: 'GET',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { imageSchema } from '../image-schema';
+import { versionQuery } from './fields';
 import { operation, timestamp } from './operation';
-import { versionQuery } from './registry';
 
 const imageQuery = versionQuery.extend({
   task: z.string().min(1).max(256).optional().describe('Where each task has its own image. Default: the first.'),

@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { rangeSchema } from '../figures';
+import { versionQuery } from './fields';
 import { operation, timestamp } from './operation';
 
 const agreementSchema = z.object({
   replies: z.int().describe('Labelled replies that the judge graded.'),
   rate: z.number().describe('The share on which judge and label agree about pass or fail.'),
-  interval: z.tuple([z.number(), z.number()]).describe('95%, with the replies to one task as a cluster.'),
+  interval: rangeSchema.describe('95%, with the replies to one task as a cluster.'),
   kappa: z.number().nullable().describe("Cohen's; null when judge and labels both give one verdict throughout."),
   meanDifference: z.number().describe('The mean distance between value and label.'),
   bothPass: z.int(),
@@ -47,6 +49,6 @@ export const getJudgeAgreement = operation({
   path: '/environments/{owner}/{name}/agreement',
   summary: "How far each judge agrees with the author's labels, from runs of the baseline `labelled`",
   scope: null,
-  query: z.object({ version: z.string().max(200).optional() }),
+  query: versionQuery,
   reply: judgeAgreementSchema,
 });

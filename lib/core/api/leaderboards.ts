@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { rangeSchema } from '../figures';
 import { visibilitySchema } from '../names';
 import { originSchema, type Origin } from '../setup';
+import { versionQuery } from './fields';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 import { reviewedSchema } from './reviewed';
 
@@ -20,8 +22,6 @@ export const ORIGIN_NAMES: Record<Origin, string> = {
 export function ranElsewhere(origin: string): boolean {
   return origin === 'upload' || origin === 'outside';
 }
-
-export const rateRange = z.tuple([z.number(), z.number()]);
 
 export const boardSetupSchema = z.object({
   setupHash: z.string(),
@@ -44,7 +44,7 @@ export const entrySchema = boardSetupSchema
     passRate: z.number(),
     meanReward: z.number(),
     standardError: z.number().nullable(),
-    interval: rateRange.describe('95%, over tasks.'),
+    interval: rangeSchema.describe('95%, over tasks.'),
     reviewed: reviewedSchema,
     trials: z.object({ min: z.int(), max: z.int() }).describe('Of one task, over the pooled runs.'),
     rollouts,
@@ -83,7 +83,7 @@ export const unrankedRunSchema = boardSetupSchema
     reasons: z.array(unrankedReasonSchema),
     explanation: z.string(),
     passRate: z.number().nullable().describe('Of what was scored.'),
-    bounds: rateRange.nullable().describe('If every missing trial failed, then passed; null when none is missing.'),
+    bounds: rangeSchema.nullable().describe('If every missing trial failed, then passed; null when none is missing.'),
     reviewed: reviewedSchema,
     rollouts,
   })
@@ -109,8 +109,7 @@ export const leaderboardSchema = z
   .meta({ id: 'Leaderboard' });
 export type Leaderboard = z.infer<typeof leaderboardSchema>;
 
-export const boardQuery = z.object({
-  version: z.string().optional().describe('Default: the latest.'),
+export const boardQuery = versionQuery.extend({
   split: z.string().optional().describe('Default: test, or else the first that is not hidden.'),
 });
 

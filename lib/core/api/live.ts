@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { visibilitySchema } from '../names';
+import { versionQuery } from './fields';
 import { operation, timestamp } from './operation';
 import { modelChoiceSchema, RUN_LIMITS, runRequestSchema } from './runs';
 
@@ -50,7 +51,7 @@ export const createConnection = operation({
   path: '/environments/{owner}/{name}/connections',
   summary: 'Get short-lived URLs for live episodes over REST, OpenEnv and MCP',
   scope: 'run',
-  query: z.object({ version: z.string().min(1).max(200).optional() }),
+  query: versionQuery,
   body: connectionRequestSchema,
   reply: connectionSchema,
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { rangeSchema } from '../figures';
 import { boardQuery, boardSetupSchema } from './leaderboards';
 import { operation } from './operation';
 
@@ -16,7 +17,7 @@ export const matchSchema = boardSetupSchema.extend({
   ...recordSchema.shape,
   against: z.array(z.string()).describe('Who played the other seats: a model and its host, or "script".'),
   winRate: z.number().nullable().describe('The mean over tasks of the share of games won.'),
-  interval: z.tuple([z.number(), z.number()]).nullable().describe('95%, of winRate.'),
+  interval: rangeSchema.nullable().describe('95%, of winRate.'),
   bySeat: z.array(recordSchema.extend({ seat: z.string() })).describe('By the seat that the agent had.'),
   runIds: z.array(z.string()).describe('The runs that are pooled, newest first.'),
 });

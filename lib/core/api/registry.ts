@@ -7,6 +7,7 @@ import { visibilitySchema } from '../names';
 import { originSchema } from '../setup';
 import { taskSchema } from '../task';
 import { bandParameter, difficultySourceSchema, sourceQuery, taskDifficultySchema } from './bands';
+import { versionQuery } from './fields';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
 
 const ARCHIVE = 'application/gzip';
@@ -14,9 +15,6 @@ const ARCHIVE = 'application/gzip';
 const ref = z.string().describe('owner/name@version');
 const digest = z.string().describe('sha256:…, over the list of files.');
 
-export const versionQuery = z.object({
-  version: z.string().max(200).optional().describe('A version or a digest. Default: the latest version.'),
-});
 const splitName = z.string().max(200).optional().describe('Default: `test`, or else the first visible split.');
 
 export const splitSchema = z.object({ name: z.string(), hidden: z.boolean(), tasks: z.int() }).meta({ id: 'Split' });

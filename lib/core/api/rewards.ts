@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { turnTokensSchema } from '../model';
 import { errorKindSchema, pauseReasonSchema, scoreSchema } from '../outcome';
 import { messageSchema, stopReasonSchema } from '../transcript';
+import { versionQuery } from './fields';
 import { operation } from './operation';
 import { runRequestSchema, scoreRequestSchema } from './runs';
 
@@ -15,7 +16,6 @@ export const REWARD_LIMITS = {
 } as const;
 
 const { task, split, reply: text } = scoreRequestSchema.shape;
-const versionQuery = z.object({ version: z.string().min(1).max(200).optional() });
 const seed = z.int32().min(0).default(0).describe("Decides what is random in the episode. A run's first trial has 0.");
 
 const callSchema = z.object({

@@ -9,6 +9,7 @@ import { errorKindSchema, gradeSchema, markSchema, pauseReasonSchema } from '../
 import { baselineSchema, originSchema, setupSchema } from '../setup';
 import { taskSchema } from '../task';
 import { eventSchema, stopReasonSchema } from '../transcript';
+import { budgetSchema, oneLine, versionQuery } from './fields';
 import { rolloutSourceSchema, runSourceSchema } from './lineage';
 import { apiKeySchema } from './models';
 import { nextCursor, operation, pageQuery, timestamp } from './operation';
@@ -17,19 +18,14 @@ export const RUN_LIMITS = { trials: 256, concurrency: 1024, rollouts: 1_000_000 
 export const DEFAULT_CONCURRENCY = 16;
 export const ADAPTIVE_TRIALS = 32;
 
-const label = (length: number): z.ZodString =>
-  z
-    .string()
-    .trim()
-    .min(1)
-    .max(length)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'It may not hold control characters.');
 const concurrency = z.int().min(1).max(RUN_LIMITS.concurrency).describe('Rollouts in flight at once.');
-const budgetUsd = z.number().positive().max(1e9).describe('The run pauses before it could spend more than this.');
+const budgetUsd = budgetSchema.describe('The run pauses before it could spend more than this.');
 
 export const modelChoiceSchema = z.strictObject({
-  model: label(200).describe("With baseUrl, the model's name there. Without, the id, label or name of a saved model."),
-  baseUrl: label(2000).optional(),
+  model: oneLine(200).describe(
+    "With baseUrl, the model's name there. Without, the id, label or name of a saved model.",
+  ),
+  baseUrl: oneLine(2000).optional(),
   provider: providerSchema.optional().describe("Default: anthropic for Anthropic's own host, else openai."),
   apiKey: apiKeySchema.optional(),
   price: priceSchema.optional(),
@@ -39,7 +35,7 @@ export type ModelChoice = z.infer<typeof modelChoiceSchema>;
 export const runRequestSchema = modelChoiceSchema
   .partial()
   .extend({
-    environment: label(300).describe('owner/name[@version]'),
+    environment: oneLine(300).describe('owner/name[@version]'),
     baseline: baselineSchema.optional().describe('In place of a model: an agent that needs no key.'),
     judge: modelChoiceSchema.optional().describe('Needed when the rubric has a judge.'),
     panel: z.array(modelChoiceSchema).max(16).optional().describe("The rubric's further judges, in its order."),
@@ -47,7 +43,7 @@ export const runRequestSchema = modelChoiceSchema
       .record(castRoleSchema, modelChoiceSchema)
       .optional()
       .describe('By role, the models that play the user and the other seats. Part of the setup.'),
-    owner: label(64)
+    owner: oneLine(64)
       .optional()
       .describe('The team whose run it is, and whose saved models it uses. Default: the caller.'),
     system: z
@@ -56,7 +52,7 @@ export const runRequestSchema = modelChoiceSchema
       .optional()
       .describe("A system prompt in place of the version's own; empty for none. Part of the setup."),
     secrets: z
-      .array(label(64))
+      .array(oneLine(64))
       .max(32)
       .optional()
       .describe(
@@ -74,10 +70,10 @@ export const runRequestSchema = modelChoiceSchema
       .enum(['native', 'text'])
       .default('native')
       .describe('text is for models without native tool calls. Part of the setup.'),
-    split: label(64).optional().describe('Default: test, or else the first visible split.'),
+    split: oneLine(64).optional().describe('Default: test, or else the first visible split.'),
     sample: z.int().min(1).optional().describe('Run this many tasks, drawn at random. Such a run does not rank.'),
     sampleSeed: z.int32().default(0).describe('The same seed draws the same tasks.'),
-    subset: label(200).optional().describe("Run a subset's tasks, named by its id. Such a run does not rank."),
+    subset: oneLine(200).optional().describe("Run a subset's tasks, named by its id. Such a run does not rank."),
     trials: z
       .int()
       .min(1)
@@ -85,7 +81,7 @@ export const runRequestSchema = modelChoiceSchema
       .optional()
       .describe(`Of each task; default 1. With adaptive, the most that a task may get; default ${ADAPTIVE_TRIALS}.`),
     adaptive: z
-      .strictObject({ band: label(40).default('sweet-spot').describe('low:high, sweet-spot or has-signal.') })
+      .strictObject({ band: oneLine(40).default('sweet-spot').describe('low:high, sweet-spot or has-signal.') })
       .optional()
       .describe('Spends further trials only on tasks whose band is in doubt. Such a run does not rank.'),
     concurrency: concurrency.default(DEFAULT_CONCURRENCY),
@@ -226,10 +222,10 @@ export const estimateRun = operation({
 });
 
 export const runFilterSchema = pageQuery.extend({
-  environment: label(300).optional().describe('owner/name[@version]; without a version, all of them.'),
-  owner: label(64).optional(),
-  model: label(200).optional(),
-  setup: label(100).optional().describe('A setupHash.'),
+  environment: oneLine(300).optional().describe('owner/name[@version]; without a version, all of them.'),
+  owner: oneLine(64).optional(),
+  model: oneLine(200).optional(),
+  setup: oneLine(100).optional().describe('A setupHash.'),
   status: runStatusSchema.optional(),
 });
 export type RunFilter = z.input<typeof runFilterSchema>;
@@ -330,7 +326,7 @@ export const getRollout = operation({
 export const scoreRequestSchema = z.strictObject({
   task: z.string().min(1).max(1000).describe("The task's id."),
   reply: z.string().max(2_000_000),
-  split: label(64).optional().describe('Needed only when several splits hold that id.'),
+  split: oneLine(64).optional().describe('Needed only when several splits hold that id.'),
 });
 export type ScoreRequest = z.infer<typeof scoreRequestSchema>;
 
@@ -339,7 +335,7 @@ export const scoreReply = operation({
   path: '/environments/{owner}/{name}/score',
   summary: 'Score one reply to one task, exactly as a run would',
   scope: 'read',
-  query: z.object({ version: label(200).optional() }),
+  query: versionQuery,
   body: scoreRequestSchema,
   reply: gradeSchema,
 });

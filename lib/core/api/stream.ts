@@ -2,12 +2,12 @@
 import { z } from 'zod';
 import { MAX_LEVELS, STREAM_SEEDS } from '../generator';
 import { taskSchema } from '../task';
+import { versionQuery } from './fields';
 import { operation } from './operation';
 
 export const MAX_DRAW = 1000;
 
-export const drawQuerySchema = z.object({
-  version: z.string().max(200).optional(),
+export const drawQuerySchema = versionQuery.extend({
   level: z.coerce.number().int().min(1).max(MAX_LEVELS).optional().describe('From 1. Default: the levels take turns.'),
   seed: z.coerce
     .number()

@@ -1,6 +1,7 @@
 // Training jobs: a trainer draws tasks from a curriculum, reports their rewards, and ties evals to its steps.
 import { z } from 'zod';
 import { curriculumSchema, ladderSchema, reasonSchema, standingSchema } from '../curriculum';
+import { rangeSchema } from '../figures';
 import { levelSchema } from '../generator';
 import { nameSchema, visibilitySchema } from '../names';
 import { taskSchema } from '../task';
@@ -195,7 +196,7 @@ export type StepPoint = z.infer<typeof pointSchema>;
 
 const meanSchema = z.object({
   mean: z.number().nullable(),
-  interval: z.tuple([z.number(), z.number()]).nullable().describe('95%. Null where the tasks do not differ.'),
+  interval: rangeSchema.nullable().describe('95%. Null where the tasks do not differ.'),
 });
 
 const checkpointSchema = z.object({

@@ -4,6 +4,7 @@ import { problemSchema } from '../errors';
 import { figuresSchema } from '../figures';
 import { nameSchema, visibilitySchema } from '../names';
 import { comparisonQuerySchema } from './comparisons';
+import { oneLine } from './fields';
 import { operation } from './operation';
 import { listTasks } from './registry';
 import { runFilterSchema, runSummarySchema } from './runs';
@@ -46,28 +47,21 @@ export const FORMAT_NAMES: Record<ResultFormat, string> = {
   harbor: 'Harbor job',
 };
 
-const text = (length: number): z.ZodString =>
-  z
-    .string()
-    .trim()
-    .min(1)
-    .max(length)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'It may not hold control characters.');
-const decimal = text(40).transform(Number).pipe(z.number('It must be a number.'));
+const decimal = oneLine(40).transform(Number).pipe(z.number('It must be a number.'));
 
 export const importQuerySchema = z.object({
-  fileName: text(255).default('results').describe('For messages, and as a hint of the format.'),
-  version: text(200).optional().describe('Default: the latest.'),
+  fileName: oneLine(255).default('results').describe('For messages, and as a hint of the format.'),
+  version: oneLine(200).optional().describe('Default: the latest.'),
   split: nameSchema.optional().describe('Default: test, or else the first visible split.'),
-  model: text(IMPORT_LIMITS.modelCharacters)
+  model: oneLine(IMPORT_LIMITS.modelCharacters)
     .optional()
     .describe('Names the model. From a file of several models, it picks one.'),
-  map: text(2000).optional().describe('Which column holds what, as in task=COLUMN,reward=COLUMN.'),
-  scorer: text(200)
+  map: oneLine(2000).optional().describe('Which column holds what, as in task=COLUMN,reward=COLUMN.'),
+  scorer: oneLine(200)
     .optional()
     .describe("Which of an Inspect log's scorers, or of a Harbor job's rewards, gives the reward."),
-  encoding: text(40).optional().describe('Such as windows-1251 or shift_jis. Default: detected.'),
-  sheet: text(200).optional().describe('Of a workbook. Default: its only sheet with results.'),
+  encoding: oneLine(40).optional().describe('Such as windows-1251 or shift_jis. Default: detected.'),
+  sheet: oneLine(200).optional().describe('Of a workbook. Default: its only sheet with results.'),
   owner: nameSchema.optional().describe('A team that is to own the runs. Default: the caller.'),
   pass: decimal.optional().describe('The pass threshold of an environment that this creates. Default 1.'),
   claimed: decimal.optional().describe('A published score, to be checked against the rows.'),
