@@ -26,9 +26,18 @@ export function lazyKey(make: () => Promise<string>): Image['key'] {
     }));
 }
 
+export async function hashedFiles(files: readonly ImageFile[]): Promise<unknown[]> {
+  const list = [];
+  for (const file of files) list.push([file.path, file.executable, await digestOfBytes(await file.read())]);
+  return list;
+}
+
+export function keyOfRecipe(recipe: unknown[]): Promise<string> {
+  return digestOfBytes(new TextEncoder().encode(JSON.stringify(recipe)));
+}
+
 async function keyOf({ declaration, dockerfile, context }: Omit<Image, 'key'>, owner = ''): Promise<string> {
-  const files = [];
-  for (const file of context) files.push([file.path, file.executable, await digestOfBytes(await file.read())]);
+  const files = await hashedFiles(context);
   const { apt = [], pip = [], npm = [] } = declaration;
   const recipe = [
     owner,
@@ -38,7 +47,7 @@ async function keyOf({ declaration, dockerfile, context }: Omit<Image, 'key'>, o
     dockerfile ? await digestOfBytes(await dockerfile.read()) : declaration.dockerfile,
     files,
   ];
-  return digestOfBytes(new TextEncoder().encode(JSON.stringify(recipe)));
+  return keyOfRecipe(recipe);
 }
 
 /** Whether `file` is, or lies in, what the template names for any task. A column's value may hold slashes. */
@@ -86,8 +95,7 @@ function packageImage(definition: Definition): Image | undefined {
   const { manifest, digest, owner = '' } = definition;
   const python = pythonRecipe(definition);
   if (!python || !manifest.package) return undefined;
-  const key = (): Promise<string> =>
-    digestOfBytes(new TextEncoder().encode(JSON.stringify([owner, 'package', digest])));
+  const key = (): Promise<string> => keyOfRecipe([owner, 'package', digest]);
   // A server may run an agent's code, which must not find what scores or solves a task.
   const secret = ownsLoop(manifest) ? [] : namedPaths(manifest).filter(({ role }) => role !== 'harness');
   const context = definition.files.filter((file) => !secret.some(({ path }) => fits(path, file.path)));

@@ -26,7 +26,7 @@ export function parseJson(text: string): Json {
 const MAX_NESTING = 500;
 
 export function nestsWithin(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return true;
+  if (typeof value !== 'object' || value === null || isExactNumber(value)) return true;
   return levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1));
 }
 

@@ -3,7 +3,6 @@ import type { Manifest, PartSpec } from './manifest';
 import { isStandalone, traitsOf } from './parts/standalone';
 import { isToolPart, toolPartPaths } from './parts/tools';
 import { workspacePaths } from './parts/workspace';
-import { statePaths } from './scorers/state';
 import { testsPaths } from './scorers/tests';
 import type { ScorerSpec } from './scoring';
 import { isTemplate, taskPath, type NamedPath, type OpenTask } from './templates';
@@ -21,7 +20,7 @@ function partPaths(spec: PartSpec): NamedPath[] {
 
 function scorerPaths(spec: ScorerSpec): NamedPath[] {
   if (spec.type === 'tests') return testsPaths(spec);
-  if (spec.type === 'state' || spec.type === 'actions') return statePaths(spec);
+
   if (spec.type === 'judge') return spec.labels ? [{ path: spec.labels, field: ['labels'] }] : [];
   return 'file' in spec && spec.file ? [{ path: spec.file, field: ['file'] }] : [];
 }

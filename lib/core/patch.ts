@@ -19,6 +19,10 @@ export interface FilePatch {
   lines: PatchLine[];
 }
 
+export function isPatch(text: string): boolean {
+  return /^\s*(diff --git |--- |Index: )/.test(text);
+}
+
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
 

@@ -8,7 +8,7 @@ import { judgeSchema, panelOf } from './scorers/judge';
 import { packageScorerSchema } from './scorers/package';
 import { rewardsSchema } from './scorers/rewards';
 import { pageSchema } from './scorers/page';
-import { actionsSchema, judgeModels, stateSchema } from './scorers/state';
+import { actionsSchema, stateSchema } from './scorers/state';
 import { testsSchema } from './scorers/tests';
 import { pathTemplateSchema } from './templates';
 
@@ -145,7 +145,7 @@ export function judgesOf({ rubric }: Scoring): string[] {
     if (spec.type === 'judge') return panelOf(spec);
     if (spec.type === 'handover') return [spec.model];
     if (spec.type === 'package') return spec.judges ?? [];
-    return spec.type === 'state' || spec.type === 'actions' ? judgeModels(spec) : [];
+    return spec.type === 'actions' && spec.model ? [spec.model] : [];
   });
   return [...new Set(named)];
 }

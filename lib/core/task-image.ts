@@ -1,6 +1,6 @@
 // Where `image.dockerfile` is a template, each task has an image of its own, for its terminal and its tests.
 import type { Definition, EnvironmentFile } from './definition';
-import { digestOfBytes, imageOf, lazyKey } from './image';
+import { digestOfBytes, hashedFiles, imageOf, keyOfRecipe, lazyKey } from './image';
 import { isPerTask, type Image, type ImageFile, type Warming } from './image-schema';
 import { MANIFEST_FILE, type Manifest } from './manifest';
 import { namedPaths, pathsOfTask, sharedPaths } from './named-paths';
@@ -8,8 +8,7 @@ import { filledVariables, taskSettings } from './parts/task-settings';
 import { listOf, TESTS_FOLDER } from './parts/workspace';
 import type { TestsSpec } from './scorers/tests';
 import { isUnder, taskPath, type OpenTask } from './templates';
-
-const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+import { lastSegment } from './text';
 
 function renamed(file: EnvironmentFile, path: string): ImageFile {
   return { path, size: file.size, executable: file.executable, read: () => file.read() };
@@ -22,14 +21,14 @@ export function namedFiles({ files }: Definition, templates: readonly string[], 
     .flatMap((path) =>
       files
         .filter((file) => isUnder(path, file.path))
-        .map((file) => renamed(file, file.path === path ? nameOf(path) : file.path.slice(path.length + 1))),
+        .map((file) => renamed(file, file.path === path ? lastSegment(path) : file.path.slice(path.length + 1))),
     );
   return [...new Map(found.map((file) => [file.path, file])).values()];
 }
 
 /** Where a test script is in the sandbox. */
 export function scriptPlace({ script = '', at = TESTS_FOLDER }: TestsSpec, task: OpenTask): string {
-  return `${at}/${nameOf(taskPath(script, task) ?? '')}`;
+  return `${at}/${lastSegment(taskPath(script, task) ?? '')}`;
 }
 
 /** The Dockerfile's folder, with its slash, and which files of it a build may read: none that scores or solves. */
@@ -57,12 +56,6 @@ function warmingOf(definition: Definition, task: OpenTask): Warming | undefined 
   };
 }
 
-async function listed(files: readonly ImageFile[]): Promise<unknown[]> {
-  const list = [];
-  for (const file of files) list.push([file.path, file.executable, await digestOfBytes(await file.read())]);
-  return list;
-}
-
 function taskImage(definition: Definition, task: OpenTask): Image {
   const { manifest, files, owner = '', digest } = definition;
   const path = taskPath(manifest.image?.dockerfile ?? '', task) ?? manifest.image?.dockerfile;
@@ -76,12 +69,10 @@ function taskImage(definition: Definition, task: OpenTask): Image {
   async function keyOf(): Promise<string> {
     const tests = warming && {
       ...warming,
-      files: await listed(warming.files.toSorted((a, b) => (a.path < b.path ? -1 : 1))),
+      files: await hashedFiles(warming.files.toSorted((a, b) => (a.path < b.path ? -1 : 1))),
     };
     const recipe = dockerfile ? await digestOfBytes(await dockerfile.read()) : path;
-    return digestOfBytes(
-      new TextEncoder().encode(JSON.stringify(['task', owner, recipe, await listed(context), tests])),
-    );
+    return keyOfRecipe(['task', owner, recipe, await hashedFiles(context), tests]);
   }
   return {
     declaration: { dockerfile: path },

@@ -26,3 +26,8 @@ export class Faults {
     if (this.count > 0) throw HubError.of(this.code, this.problems.slice(0, LIMITS.problems));
   }
 }
+
+/** Whatever else a reader throws means a damaged file. An error of the disk has a system call, and is the hub's fault. */
+export function isAttributed(error: unknown): boolean {
+  return error instanceof HubError || (error instanceof Error && 'syscall' in error);
+}

@@ -1,6 +1,6 @@
 // Several agents at one table. The agent of a run takes one seat, and the cast or a script takes the others.
 import { z } from 'zod';
-import { isExactNumber, parseJson, type Json } from '../json';
+import { isJsonObject, tryExactJson, type Json } from '../json';
 import type { OpenTask } from '../templates';
 
 /** A transcript gives these names to other speakers. */
@@ -48,14 +48,8 @@ export function seatOf({ seats }: SeatsSpec, { id }: Pick<OpenTask, 'id'>, seed:
 
 /** A table's cell holds JSON as text. Null where it is no object. */
 export function columnsIn(value: Json | undefined): Record<string, Json> | null {
-  if (typeof value !== 'string') {
-    return typeof value === 'object' && !Array.isArray(value) && !isExactNumber(value) ? value : null;
-  }
-  try {
-    return value.trimStart().startsWith('{') ? columnsIn(parseJson(value)) : null;
-  } catch {
-    return null;
-  }
+  const columns = typeof value === 'string' ? tryExactJson(value) : value;
+  return isJsonObject(columns) ? columns : null;
 }
 
 /** The task as one seat has it: with that seat's own columns over the shared ones, and its name in `seat`. */

@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { fromColumnSchema, isFromColumn } from '../columns';
 import type { Json } from '../json';
-import type { NamedPath } from '../templates';
 import { common } from './common';
 
 export const MAX_CHECKS = 200;
@@ -127,12 +126,4 @@ export function describeState(spec: StateSpec): string {
           spec.model && `The model ${spec.model} judges ${Object.keys(spec.judged).join(', ')}.`,
         ];
   return [...sentences, spec.partial && 'Partial credit is given.'].filter(Boolean).join(' ');
-}
-
-export function statePaths(_spec: StateSpec): NamedPath[] {
-  return [];
-}
-
-export function judgeModels(spec: StateSpec): string[] {
-  return spec.type === 'actions' && spec.model ? [spec.model] : [];
 }

@@ -8,6 +8,7 @@ import { formatCount } from '@/lib/core/format';
 import { MANIFEST_FILE } from '@/lib/core/manifest';
 import { normalPath } from '@/lib/core/paths';
 import { capped, foreignKind, gunzipped, headOf, peek, type Bytes } from '../bytes';
+import { isAttributed } from '../faults';
 import { LIMITS, sizeText } from '../limits';
 import { isDocument, isZip, openZipArchive, zipNames, type ZipEntry } from '../zip';
 import { collisions, fileCounter, isLitter, pathProblem, tooLarge, type BundleFile } from './files';
@@ -182,8 +183,7 @@ export async function unpackArchive(
       ),
     );
   } catch (error) {
-    // Errors of the disk have a system call, and are the hub's fault rather than the archive's.
-    if (error instanceof HubError || (error instanceof Error && 'syscall' in error)) throw error;
+    if (isAttributed(error)) throw error;
     throw cutShort();
   }
   const problems = collisions(files);

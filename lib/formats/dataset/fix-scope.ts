@@ -1,6 +1,6 @@
 // How large a repository task's reference fix is, as columns that results can be broken down by.
 import type { Manifest } from '@/lib/core/manifest';
-import { readPatch } from '@/lib/core/patch';
+import { isPatch, readPatch } from '@/lib/core/patch';
 import type { Task } from '@/lib/core/task';
 import { taskPath } from '@/lib/core/templates';
 
@@ -28,7 +28,7 @@ function scopeOf(files: number, lines: number): string {
 /** A task whose reference is not a patch is left as it is, and the dataset's own columns of these names stand. */
 export async function withFixScope(manifest: Manifest, task: Task, readFile: ReadFile): Promise<Task> {
   const reference = hasFixScope(manifest) ? await referenceOf(manifest, task, readFile) : '';
-  if (!/^\s*(diff --git |--- |Index: )/.test(reference)) return task;
+  if (!isPatch(reference)) return task;
   const files = readPatch(reference, { perFile: 0, total: 0 });
   const lines = files.reduce((sum, { added, removed }) => sum + added + removed, 0);
   const scope = { fix_files: files.length, fix_lines: lines, fix_scope: scopeOf(files.length, lines) };

@@ -1,5 +1,5 @@
 // A transcript as an ATIF trajectory. ATIF has no field for a grade, so that goes under `extra`.
-import { parseJson, type Json } from '@/lib/core/json';
+import { isJsonObject, tryExactJson } from '@/lib/core/json';
 import type { Grade } from '@/lib/core/outcome';
 import { withPicturesNamed } from '@/lib/core/picture';
 import { promptText, type Task } from '@/lib/core/task';
@@ -33,18 +33,10 @@ interface Step {
   extra?: object | undefined;
 }
 
-function objectIn(text: string): Json | undefined {
-  try {
-    const value = parseJson(text.trim() || '{}');
-    return /^\s*(\{|$)/.test(text) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** ATIF's arguments are an object, which a model's need not be. */
 function callOf({ id, name, arguments: text }: ToolCall) {
-  const value = objectIn(text);
+  const parsed = tryExactJson(text.trim() || '{}');
+  const value = isJsonObject(parsed) ? parsed : undefined;
   return {
     tool_call_id: id,
     function_name: name,

@@ -7,6 +7,7 @@ import { isPerTask, type ImageFile } from '@/lib/core/image-schema';
 import type { Manifest } from '@/lib/core/manifest';
 import { taskSettings } from '@/lib/core/parts/task-settings';
 import { keepsRoot, listOf, type TerminalSpec } from '@/lib/core/parts/workspace';
+import { isPatch } from '@/lib/core/patch';
 import { shellWord } from '@/lib/core/shell-word';
 import { promptText, type Task } from '@/lib/core/task';
 import { imageFor, namedFiles, scriptPlace } from '@/lib/core/task-image';
@@ -114,12 +115,12 @@ async function solutionOf(definition: Definition, task: Task): Promise<ImageFile
   }
   const text = script ? await textOf(script) : column === 'answer' ? task.answer : task.metadata[column ?? ''];
   if (typeof text !== 'string' || !text.trim() || /^\s*\[\s*[{\]]/.test(text)) return [];
-  const isPatch = /^\s*(diff --git |--- |Index: )/.test(text);
+
   const solve = written(
     'solve.sh',
-    isPatch ? '#!/bin/bash\ngit apply /solution/solution.patch\n' : `#!/bin/bash\n${text.replace(/^#!.*\n/, '')}`,
+    isPatch(text) ? '#!/bin/bash\ngit apply /solution/solution.patch\n' : `#!/bin/bash\n${text.replace(/^#!.*\n/, '')}`,
   );
-  return under('solution', isPatch ? [solve, written('solution.patch', text)] : [solve]);
+  return under('solution', isPatch(text) ? [solve, written('solution.patch', text)] : [solve]);
 }
 
 /** Paths start inside the task's folder. `name` is Harbor's org/name, and `source` says where the task is from. */

@@ -1,12 +1,13 @@
 // A wheel is installed in place of the files that a version shows, so it has to be what its name says, and made of them.
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { HubError, messageOf, type Problem } from '@/lib/core/errors';
+import { messageOf, type Problem } from '@/lib/core/errors';
 import type { Manifest } from '@/lib/core/manifest';
 import { normalPythonName } from '@/lib/core/python-names';
 import { excerpt, lastSegment } from '@/lib/core/text';
 import { isSamePythonVersion, normalPythonVersion } from '@/lib/core/version-order';
 import type { BundleFile } from '../bundle/files';
+import { isAttributed } from '../faults';
 import { LIMITS } from '../limits';
 import { openZipArchive, type ZipEntry } from '../zip';
 
@@ -82,7 +83,7 @@ export async function wheelProblems(
   else if (!isSameRelease(named, { name: spec.name, version })) fault = `It is not of ${spec.name} ${version}.`;
   else {
     fault = await contentFault(wheel, named, files).catch((error: unknown) => {
-      if (error instanceof HubError || (error instanceof Error && 'syscall' in error)) throw error;
+      if (isAttributed(error)) throw error;
       return `It is damaged (${excerpt(messageOf(error), 120)}).`;
     });
   }

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { stringifyJson } from '@/lib/core/json';
 import { messageSchema, type Message, type TranscriptEvent } from '@/lib/core/transcript';
 
-const partSchema = z.object({ type: z.string(), text: z.string().optional() });
-
-const contentSchema = z
+const partSchema = z.object({ type: z.string(), text: z.string().nullish() });
+/** As one text, in which a part that is not text is named by its type. */
+export const contentSchema = z
   .union([z.string(), z.array(partSchema)])
   .nullish()
   .transform((content) =>

@@ -59,6 +59,14 @@ export interface ReadOptions extends Pick<ImportQuery, 'map' | 'scorer' | 'encod
   onWarning(problem: Problem): void;
 }
 
+/** For a tool that states every digit, so that only the order of its sums can make a difference. */
+export function exactClaim(value: number): Claim {
+  return { value, tolerance: 1e-6, of: 'reward' };
+}
+
+/** What a rollout's column holds. */
+export const MAX_TOKENS = 2 ** 31 - 1;
+
 export const NO_USAGE: Result['usage'] = { inputTokens: 0, outputTokens: 0, costUsd: null, seconds: 0 };
 
 export function malformed(problem: Problem): HubError {

@@ -1,5 +1,5 @@
 import { messageOf, type Problem } from '@/lib/core/errors';
-import { isExactNumber, isJsonObject, parseJson, type Json } from '@/lib/core/json';
+import { isJsonObject, nestsWithin, parseJson, type Json } from '@/lib/core/json';
 import { excerpt } from '@/lib/core/text';
 import { LIMITS } from '../limits';
 import { jsonLines, jsonObjects, type Piece } from './json-pieces';
@@ -10,11 +10,6 @@ import type { Text } from './text';
 export const TOO_DEEP = { message: `The row is nested more than ${LIMITS.nesting} deep.`, fix: 'Flatten it.' };
 
 export const NON_FINITE = 'holds NaN or Infinity, which JSON lacks. They were read as null and as text.';
-
-export function deeperThan(value: Json, levels: number): boolean {
-  if (typeof value !== 'object' || value === null || isExactNumber(value)) return false;
-  return levels === 0 || Object.values(value).some((item) => deeperThan(item, levels - 1));
-}
 
 function syntaxFault({ place, text }: Piece, error: unknown): Problem {
   if (error instanceof RangeError) return { ...place, ...TOO_DEEP };
@@ -43,7 +38,7 @@ function parseRow(piece: Piece, options: RowOptions, onNonFinite: () => void): R
   try {
     // A comma after each line is what is left of an array.
     const values = parseLeniently(text.endsWith('},') ? text.slice(0, -1) : text, onNonFinite);
-    if (deeperThan(values, LIMITS.nesting)) fault = { ...place, ...TOO_DEEP };
+    if (!nestsWithin(values, LIMITS.nesting)) fault = { ...place, ...TOO_DEEP };
     else if (isJsonObject(values)) return { place, values };
     else fault = { ...place, message: 'A row must be a JSON object.', fix: 'Write it as {"column": value, …}.' };
   } catch (error) {

@@ -2,13 +2,13 @@
 import { z } from 'zod';
 import type { Rollout, RunStatus, RunSummary } from '@/lib/core/api/runs';
 import { HubError } from '@/lib/core/errors';
-import { jsonSchema } from '@/lib/core/json';
+import { jsonSchema, nestsWithin } from '@/lib/core/json';
 import { parseRef } from '@/lib/core/names';
 import { PRIME_PATH } from '@/lib/core/python-names';
 import type { Message } from '@/lib/core/transcript';
 import { LIMITS } from '@/lib/formats/limits';
 import { statedReward } from '@/lib/formats/results/verifiers/results';
-import { deeperThan, TOO_DEEP } from '@/lib/formats/tables/json-rows';
+import { TOO_DEEP } from '@/lib/formats/tables/json-rows';
 import { requireUser } from '@/lib/services/access';
 import { findEvaluation, listEvaluations, rolloutIdsOf, type Evaluation } from '@/lib/services/python/evaluations';
 import { getRollout } from '@/lib/services/runs/rollouts';
@@ -53,7 +53,7 @@ const sampleSchema = z
   .record(z.string(), jsonSchema)
   // A trajectory repeats the conversation for each turn, and is not read.
   .transform((sample) => ({ ...sample, trajectory: null }))
-  .refine((sample) => !deeperThan(sample, LIMITS.nesting), TOO_DEEP.message);
+  .refine((sample) => nestsWithin(sample, LIMITS.nesting), TOO_DEEP.message);
 
 const createSchema = z.object({
   name: maybe(text),

@@ -12,7 +12,7 @@ import { byPath } from '../../bundle/digest';
 import type { BundleFile } from '../../bundle/files';
 import { decodeText } from '../../encoding';
 import { conversationEvents } from '../chat';
-import { malformed, tooLarge, type ReadOptions, type Result, type ResultFile } from '../result';
+import { malformed, MAX_TOKENS, tooLarge, type ReadOptions, type Result, type ResultFile } from '../result';
 import { shaped } from '../shape';
 import { HARBOR_ERROR_RULE, STOP_REASONS, voidingKind } from './errors';
 import { stepMessages, trajectorySchema, type Trajectory } from './trajectory';
@@ -20,7 +20,6 @@ import { stepMessages, trajectorySchema, type Trajectory } from './trajectory';
 /** All that is read of a job. */
 export const JOB_FILE = /(^|\/)(result\.json|agent\/trajectory[^/]*\.json)$/;
 
-const MAX_TOKENS = 2 ** 31 - 1;
 const MAX_SCORES = 100;
 
 const label = z.string().min(1).max(256).transform(storableText);

@@ -2,13 +2,7 @@
 import { z } from 'zod';
 import { stringifyJson } from '@/lib/core/json';
 import { toolMessageSchema, type Message } from '@/lib/core/transcript';
-
-const contentSchema = z
-  .union([z.string(), z.array(z.object({ type: z.string(), text: z.string().nullish() }))])
-  .nullish()
-  .transform((content) =>
-    Array.isArray(content) ? content.map(({ type, text }) => text ?? `[${type}]`).join('\n') : (content ?? ''),
-  );
+import { contentSchema } from '../chat';
 
 const callSchema = z.object({
   tool_call_id: z.string(),

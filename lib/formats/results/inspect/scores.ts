@@ -1,7 +1,7 @@
 // One of a log's scores is the reward, and the others are kept as metrics. A scorer that gives a map is several scores.
 import { isJsonObject, jsonText, type Json } from '@/lib/core/json';
 import type { Score } from '@/lib/core/outcome';
-import type { Claim } from '../result';
+import { exactClaim, type Claim } from '../result';
 import type { Header, Sample } from './schemas';
 
 const LETTERS = new Map([
@@ -10,9 +10,6 @@ const LETTERS = new Map([
   ['I', 0],
   ['N', 0],
 ]);
-
-/** Inspect states every digit, so only the order of its sums can make a difference. */
-const CLAIM_TOLERANCE = 1e-6;
 
 export type LogScore = Pick<Score, 'name' | 'extracted' | 'explanation' | 'mark'> & { raw: Json; value: number | null };
 
@@ -61,5 +58,5 @@ export function claimFor(name: string, { results, eval: { config } }: Header): C
   const stated = results?.scores?.find((one) => scoreName(one.scorer, one.name) === name && isMean(one.reducer));
   const metrics = stated?.metrics ?? (isMean(null) ? results?.metrics : null);
   const value = (metrics?.accuracy ?? metrics?.mean)?.value;
-  return typeof value === 'number' ? { value, tolerance: CLAIM_TOLERANCE, of: 'reward' } : undefined;
+  return typeof value === 'number' ? exactClaim(value) : undefined;
 }

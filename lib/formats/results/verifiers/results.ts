@@ -8,7 +8,7 @@ import type { BundleFile } from '../../bundle/files';
 import { LIMITS } from '../../limits';
 import { fileSource, type Row, type RowSource } from '../../tables/row';
 import { readRows } from '../../tables/rows';
-import { malformed, tooLarge, type ReadOptions, type Result, type ResultFile } from '../result';
+import { exactClaim, malformed, tooLarge, type ReadOptions, type Result, type ResultFile } from '../result';
 import { shaped } from '../shape';
 import { correctedNumbering } from './numbering';
 import { isRollout, readRollout } from './rollout';
@@ -18,9 +18,6 @@ export const ROLLOUT_FILE = /(^|\/)(results|traces)\.jsonl$/;
 export const METADATA_FILE = 'metadata.json';
 
 export type Metadata = Partial<z.output<typeof metadataSchema>>;
-
-/** verifiers states every digit, so only the order of its sums can make a difference. */
-const CLAIM_TOLERANCE = 1e-6;
 
 const SAMPLE_COLUMNS = { task: 'example_id', reward: 'reward', prompt: 'prompt', messages: 'completion' };
 const EPISODE_COLUMNS = {
@@ -42,7 +39,7 @@ export function statedReward({ avg_reward, avg_error, avg_metrics }: Metadata): 
 export function verifiersResults(source: RowSource, options: ReadOptions, metadata: Metadata = {}): ResultFile {
   const { model = null, num_examples, rollouts_per_example } = metadata;
   const value = statedReward(metadata);
-  const claim = value === null ? undefined : { value, tolerance: CLAIM_TOLERANCE, of: 'reward' as const };
+  const claim = value === null ? undefined : exactClaim(value);
   const columns = { ...SAMPLE_COLUMNS };
 
   const file = source.name;

@@ -5,15 +5,13 @@ import type { Prompt } from '@/lib/core/task';
 import type { Message, TranscriptEvent } from '@/lib/core/transcript';
 import type { Place, Values } from '../../tables/row';
 import { conversationEvents } from '../chat';
-import { malformed, type Result } from '../result';
+import { malformed, MAX_TOKENS, type Result } from '../result';
 import { shaped } from '../shape';
 import { readDecimal, readReward } from '../values';
 import { endingOf, type Ending } from './ending';
 import { episodeSchema, sampleSchema, taskDataSchema, type SavedUsage, type Timing, type Trace } from './schemas';
 
 const TOOL = 'verifiers';
-/** What a rollout's column holds. */
-const MAX_TOKENS = 2 ** 31 - 1;
 const NOT_A_METRIC = /^(id|example_id|rollout_number|answer|reward|score|(generation|scoring|total)_ms)$/;
 const UNEXPLAINED = { type: 'Error', message: 'verifiers marks the episode as failed, and gives no cause.' };
 

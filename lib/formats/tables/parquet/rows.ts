@@ -5,11 +5,12 @@ import { assembleColumn } from 'hyparquet/src/assemble.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
 import { HubError, messageOf, type Problem } from '@/lib/core/errors';
-import { jsonSchema, stringifyJson, type Json } from '@/lib/core/json';
+import { jsonSchema, nestsWithin, stringifyJson, type Json } from '@/lib/core/json';
 import { excerpt } from '@/lib/core/text';
+import { isAttributed } from '../../faults';
 import { LIMITS, sizeText } from '../../limits';
 import { tooManyColumns } from '../grid';
-import { deeperThan, NON_FINITE, TOO_DEEP } from '../json-rows';
+import { NON_FINITE, TOO_DEEP } from '../json-rows';
 import { rowTooLong, spend, tooManyRows, unreadable, type Row, type RowOptions, type Values } from '../row';
 import { ColumnCursor, readRange, type ColumnSlice, type ColumnSource } from './column';
 import { converter, type Loss } from './values';
@@ -116,7 +117,7 @@ async function* groupRows(group: RowGroup, { file, source, tree, output, onLoss 
     for (let row = 0; row < rows; row++) {
       const values = Object.fromEntries(read.map(([name, column]) => [name, column[row] ?? null]));
       if (large && stringifyJson(values).length > LIMITS.rowCharacters) throw rowTooLong({ file }, 'Shorten it.');
-      if (deeperThan(values, LIMITS.nesting)) throw unreadable({ file, ...TOO_DEEP });
+      if (!nestsWithin(values, LIMITS.nesting)) throw unreadable({ file, ...TOO_DEEP });
       yield values;
     }
     left -= rows;
@@ -162,8 +163,7 @@ export async function* readParquetRows(file: string, path: string, options: RowO
       }
     }
   } catch (error) {
-    // Errors of the disk have a system call, and are the hub's fault rather than the file's.
-    if (error instanceof HubError || (error instanceof Error && 'syscall' in error)) throw error;
+    if (isAttributed(error)) throw error;
     const cause =
       error instanceof TypeError ? 'a part is of the wrong kind' : messageOf(error).replace(/^parquet /, '');
     const message = `The Parquet file is damaged or cut short (${excerpt(cause, 100)}).`;

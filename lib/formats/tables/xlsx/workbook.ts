@@ -1,7 +1,8 @@
 // The parts of an xlsx workbook (ECMA-376), found through its relationships, since writers name them as they like.
 import { posix } from 'node:path';
-import { HubError, messageOf } from '@/lib/core/errors';
+import { messageOf, type HubError } from '@/lib/core/errors';
 import { excerpt } from '@/lib/core/text';
+import { isAttributed } from '../../faults';
 import { LIMITS } from '../../limits';
 import { openZipArchive, type ZipArchive, type ZipEntry } from '../../zip';
 import { unreadable } from '../row';
@@ -25,9 +26,8 @@ export interface Workbook {
   close(): void;
 }
 
-/** Errors of the disk have a system call, and are the hub's fault rather than the file's. */
 export function workbookFault(file: string, error: unknown): unknown {
-  if (error instanceof HubError || (error instanceof Error && 'syscall' in error)) return error;
+  if (isAttributed(error)) return error;
   const message = `The workbook is damaged or cut short (${excerpt(messageOf(error).replace(/\.(\s.*)?$/s, ''), 100)}).`;
   return unreadable({ file, message, fix: 'Open it in a spreadsheet, and save it again.' });
 }
