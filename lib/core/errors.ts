@@ -129,7 +129,7 @@ export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: un
 /** A disk or a quota is full, whatever error has since been wrapped around that. */
 export function isOutOfSpace(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
-  return ('code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT')) || isOutOfSpace(error.cause);
+  return ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '') || isOutOfSpace(error.cause);
 }
 
 export type StoreRefusal = 'full' | 'denied';
@@ -143,7 +143,7 @@ const STORE_FAULTS = {
 /** The bucket's own error, whatever has since been wrapped around it. */
 function storeErrorIn(error: unknown): (Error & { damaged?: boolean; refusal?: StoreRefusal }) | undefined {
   if (!(error instanceof Error)) return undefined;
-  return 'code' in error && error.code === 'ESTORE' ? error : storeErrorIn(error.cause);
+  return codeOf(error) === 'ESTORE' ? error : storeErrorIn(error.cause);
 }
 
 /** The bucket does not answer, or refuses the hub. */
@@ -175,6 +175,12 @@ export function hubFailure(error: unknown, requestId?: string): HubError {
 /** Where in a log to look. */
 export function underRequest(requestId: string | undefined): string {
   return requestId ? `, under the request ${requestId}` : '';
+}
+
+/** Such as ENOENT, where the system or a library gave one. */
+export function codeOf(error: unknown): string | undefined {
+  const code = typeof error === 'object' && error !== null && 'code' in error && error.code;
+  return typeof code === 'string' ? code : undefined;
 }
 
 export function messageOf(error: unknown): string {

@@ -4,6 +4,7 @@ import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import { Agent, buildConnector, Pool, type Dispatcher } from 'undici';
+import { codeOf } from '@/lib/core/errors';
 import { describeRefusal, mayConnect, targetOf, type AddressPolicy, type Target } from './addresses';
 import { config } from './config';
 import { shared } from './shared';
@@ -25,9 +26,7 @@ function connectFailure(code: ConnectFailure['code'], message: string): ConnectF
 }
 
 export function isConnectFailure(error: unknown): error is ConnectFailure {
-  return (
-    error instanceof Error && 'code' in error && ['ENVHUB_BLOCKED', 'ENVHUB_UNREACHABLE'].includes(`${error.code}`)
-  );
+  return ['ENVHUB_BLOCKED', 'ENVHUB_UNREACHABLE'].includes(codeOf(error) ?? '');
 }
 
 export function hubPolicy(allowLoopback: boolean): AddressPolicy {
@@ -68,7 +67,7 @@ function guardedConnector(target: Target, policy: AddressPolicy, resolve: Resolv
     }
     connect(options, (error, socket) => {
       if (!error) return done(null, socket);
-      const cause = 'code' in error ? `${error.code}` : error.message;
+      const cause = codeOf(error) ?? error.message;
       done(isConnectFailure(error) ? error : connectFailure('ENVHUB_UNREACHABLE', cause), null);
     });
   };

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '@/lib/core/errors';
 import { identityOf, livePid } from './identity.mjs';
-import { codeOf } from './ports';
 
 export interface ChildSpec {
   /** What messages call it. */

@@ -1,8 +1,7 @@
 // Checks of servers that the hub does not run itself. Their URLs hold passwords, so no message quotes one whole.
 import { Redis } from 'ioredis';
 import pg from 'pg';
-import { messageOf } from '@/lib/core/errors';
-import { codeOf } from './ports';
+import { codeOf, messageOf } from '@/lib/core/errors';
 import { OLDEST_POSTGRES } from './postgres-program';
 
 const CONNECT_MS = 10_000;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { messageOf } from '@/lib/core/errors';
+import { codeOf, messageOf } from '@/lib/core/errors';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -15,10 +15,6 @@ async function tryPort(host: string, port: number): Promise<number> {
 
 export function freePort(): Promise<number> {
   return tryPort(LOOPBACK, 0);
-}
-
-export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
 export async function checkPort(host: string, port: number): Promise<void> {

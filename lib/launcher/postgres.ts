@@ -5,11 +5,11 @@ import { chownSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { messageOf } from '@/lib/core/errors';
+import { codeOf, messageOf } from '@/lib/core/errors';
 import { runChild, type ChildSpec } from './child';
 import { identityOf } from './identity.mjs';
 import { ensureProgram, type InstallOptions } from './install';
-import { codeOf, freePort, LOOPBACK } from './ports';
+import { freePort, LOOPBACK } from './ports';
 import { openPostgresFolder, type PostgresFolder } from './postgres-folder';
 import { clusterMajor, findPostgres } from './postgres-program';
 import { postgresProgram } from './programs';

@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, mkdir, open, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { checkedKey, hasCode, nullIfMissing, type Store, type StoredFile } from './store';
+import { codeOf } from '@/lib/core/errors';
+import { checkedKey, nullIfMissing, type Store, type StoredFile } from './store';
 
 /** Folders beside the stored files that belong to one machine. */
 export const STAGING = 'staging';
@@ -55,7 +56,7 @@ export function diskStore(root: string): Store {
     open: async (key, bytes = Infinity) => (await open(pathOf(key))).createReadStream({ end: bytes - 1 }),
     keep: async (key, path) =>
       moveIn(path, pathOf(key)).catch((error: unknown) => {
-        if (hasCode(error, 'EXDEV')) return copyIn(path, pathOf(key));
+        if (codeOf(error) === 'EXDEV') return copyIn(path, pathOf(key));
         throw error;
       }),
     touch: async (key) => (await utimes(pathOf(key), new Date(), new Date()).catch(nullIfMissing)) !== null,

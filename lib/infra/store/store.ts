@@ -1,6 +1,6 @@
 // Where a hub keeps its files: a folder, or a bucket that several machines share. Both have the same keys.
 import type { Readable } from 'node:stream';
-import type { StoreRefusal } from '@/lib/core/errors';
+import { codeOf, type StoreRefusal } from '@/lib/core/errors';
 
 export interface StoredFile {
   /** `ab/HASH` for a blob, or a path under `drafts/`, `held/` or `images/`. */
@@ -31,12 +31,8 @@ export interface Store {
   create?(): Promise<void>;
 }
 
-export function hasCode(error: unknown, code: string): boolean {
-  return typeof error === 'object' && error !== null && 'code' in error && error.code === code;
-}
-
 export function isMissing(error: unknown): boolean {
-  return hasCode(error, 'ENOENT');
+  return codeOf(error) === 'ENOENT';
 }
 
 /** For `catch`: null for a missing file, and any other failure goes on. */
@@ -67,5 +63,5 @@ export class StoreError extends Error {
 
 /** By its code, since Next bundles the class more than once. */
 export function isStoreError(error: unknown): error is StoreError {
-  return hasCode(error, 'ESTORE');
+  return codeOf(error) === 'ESTORE';
 }
