@@ -31,7 +31,12 @@ export const pool: () => pg.Pool = shared('db-pool', () => {
     connectionString: config().DATABASE_URL,
     max: 10,
     options,
+    // Lets `readRows` send several statements at once.
+    pipeline: true,
     connectionTimeoutMillis: 60_000,
+    // A new connection has to sign in and prepare every statement again, which the next reader would wait for.
+    idleTimeoutMillis: 120_000,
+    allowExitOnIdle: true,
   });
   made.on('error', (error) => log().warn({ err: error }, 'An idle database connection failed'));
   // A connection in use tells its next query of a failure. Without a listener it would also end the process.

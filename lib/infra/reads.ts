@@ -1,7 +1,12 @@
 // The reads that nearly every request makes. Planning a small query costs more than running it, and Prisma's own work
 // more than both, so these are prepared statements on the same pool.
+import type { PoolClient, QueryConfig, QueryResult } from 'pg';
 import { cache } from 'react';
 import { pool, Prisma, statementNameOf } from './db';
+import { shared } from './shared';
+
+/** A slow read holds up those that were sent behind it. */
+const READS_AT_ONCE = 16;
 
 type Fields = Record<string, unknown>;
 
@@ -18,8 +23,47 @@ function nest(flat: Fields): Fields {
   return row;
 }
 
-async function execute(text: string, values: unknown[], name?: string): Promise<unknown[]> {
-  const { rows, fields } = await pool().query<Fields>({ name, text, values });
+interface Read {
+  query: QueryConfig;
+  resolve: (result: QueryResult<Fields>) => void;
+  reject: (error: unknown) => void;
+}
+
+const waiting = shared('waiting-reads', (): Read[] => []);
+
+/** In one write on one connection: waking PostgreSQL costs more than a small read does. Each still fails alone. */
+async function sendWaiting(): Promise<void> {
+  const reads = waiting().splice(0, READS_AT_ONCE);
+  if (waiting().length > 0) void sendWaiting();
+  let client: PoolClient;
+  try {
+    client = await pool().connect();
+  } catch (error) {
+    for (const { reject } of reads) reject(error);
+    return;
+  }
+  let failed = false;
+  client.connection.stream.cork();
+  const answers = reads.map(({ query, resolve, reject }) =>
+    client.query<Fields>(query).then(resolve, (error: unknown) => {
+      failed = true;
+      reject(error);
+    }),
+  );
+  client.connection.stream.uncork();
+  await Promise.all(answers);
+  // As the pool's own query() does, since the connection may be the cause.
+  client.release(failed);
+}
+
+function sendSoon(query: QueryConfig): Promise<QueryResult<Fields>> {
+  return new Promise((resolve, reject) => {
+    if (waiting().push({ query, resolve, reject }) === 1) setImmediate(() => void sendWaiting());
+  });
+}
+
+async function rowsOf(result: Promise<QueryResult<Fields>>): Promise<unknown[]> {
+  const { rows, fields } = await result;
   return fields.some((field) => field.name.includes('.')) ? rows.map(nest) : rows;
 }
 
@@ -30,14 +74,14 @@ async function execute(text: string, values: unknown[], name?: string): Promise<
 export function readRows<Row>({ text, values }: Prisma.Sql): Promise<readonly Row[]> {
   const name = statementNameOf(text);
   const [reads, key] = [readsOfPage(), name + JSON.stringify(values)];
-  const rows = reads.get(key) ?? execute(text, values, name);
+  const rows = reads.get(key) ?? rowsOf(sendSoon({ name, text, values }));
   reads.set(key, rows);
   return rows as Promise<Row[]>;
 }
 
 /** As `readRows`, but planned for these very values. */
 export function readRowsOnce<Row>({ text, values }: Prisma.Sql): Promise<readonly Row[]> {
-  return execute(text, values) as Promise<Row[]>;
+  return rowsOf(pool().query<Fields>(text, values)) as Promise<Row[]>;
 }
 
 /** Every column of a model, as in `selectAll('r', Prisma.RunScalarFieldEnum)`. `under` nests them. */
