@@ -4,6 +4,12 @@ import { shared } from './shared';
 
 const ENTRY_BYTES = 500;
 
+interface Entry<Value> {
+  stamp: string;
+  /** A promise only while it is being made: one holds on to the request that made it, with its whole page. */
+  value: Value | Promise<Value>;
+}
+
 /** Without a stamp, for what never changes. The value is shared, so never change it. */
 export type Remember<Value> = (key: string, make: () => Promise<Value>, stamp?: string) => Promise<Value>;
 
@@ -13,19 +19,16 @@ export function remembering<Value>(
   megabytes: number,
   bytesOf: (value: Value) => number = () => 0,
 ): Remember<Value> {
-  const held = shared(
-    `remembered.${name}`,
-    () => new LRUCache<string, { stamp: string; value: Promise<Value> }>({ maxSize: megabytes * 2 ** 20 }),
-  );
+  const held = shared(`remembered.${name}`, () => new LRUCache<string, Entry<Value>>({ maxSize: megabytes * 2 ** 20 }));
   return (key, make, stamp = '') => {
     const cache = held();
     const known = cache.get(key);
-    if (known?.stamp === stamp) return known.value;
+    if (known?.stamp === stamp) return Promise.resolve(known.value);
     const [value, size] = [make(), ENTRY_BYTES + 2 * (key.length + stamp.length)];
     const isCurrent = (): boolean => cache.peek(key)?.value === value;
     cache.set(key, { stamp, value }, { size });
     value.then(
-      (made) => isCurrent() && cache.set(key, { stamp, value }, { size: size + Math.ceil(bytesOf(made)) }),
+      (made) => isCurrent() && cache.set(key, { stamp, value: made }, { size: size + Math.ceil(bytesOf(made)) }),
       () => isCurrent() && cache.delete(key),
     );
     return value;
