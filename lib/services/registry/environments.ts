@@ -2,7 +2,6 @@
 import type { AuditSummary, Environment, EnvironmentList, EnvironmentSummary } from '@/lib/core/api/registry';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
-import { needsSandbox } from '@/lib/core/manifest';
 import { formatRef, type Ref, type Visibility } from '@/lib/core/names';
 import { db, Prisma } from '@/lib/infra/db';
 import { listOf, readRows } from '@/lib/infra/reads';
@@ -16,6 +15,7 @@ import { holdOffWork } from '../runs/admission';
 import { searchCatalogue, type EnvironmentQuery } from '../search/catalogue';
 import { recordActivity } from '../teams/activity';
 import { settleCopiesOf } from '../versions/copies';
+import { listedVersions, toListed, type Listed } from './listed';
 import {
   defaultSplit,
   findEnvironment,
@@ -27,20 +27,11 @@ import {
   type VersionRow,
 } from './resolve';
 
-interface Shown {
-  environment: OwnedEnvironment;
-  row: VersionRow;
-}
-
-function visibleVersions(caller: Caller, ids: string[]): ReturnType<typeof readVersions> {
-  return readVersions(Prisma.sql`v.id = ANY(${listOf(ids)}) AND ${environmentIsVisible(caller)}`);
-}
-
 /** By version id: the refs of those origins that the caller may see. */
-async function originsOf(caller: Caller, shown: Shown[]): Promise<Map<string | null, string>> {
+async function originsOf(caller: Caller, shown: Listed[]): Promise<Map<string | null, string>> {
   const ids = shown.flatMap(({ environment }) => environment.forkedFromId ?? []);
   if (ids.length === 0) return new Map();
-  const origins = await visibleVersions(caller, ids);
+  const origins = await readVersions(Prisma.sql`v.id = ANY(${listOf(ids)}) AND ${environmentIsVisible(caller)}`);
   return new Map(
     origins.map(({ id, version, environment: { name, namespace } }) => [
       id,
@@ -50,56 +41,32 @@ async function originsOf(caller: Caller, shown: Shown[]): Promise<Map<string | n
 }
 
 /** Reads what the summaries of all of `shown` need in a few queries. */
-async function summarizer(caller: Caller, shown: Shown[]): Promise<(one: Shown) => EnvironmentSummary> {
+async function summarizer(caller: Caller, shown: Listed[]): Promise<(one: Listed) => EnvironmentSummary> {
+  const versionIds = shown.map(({ versionId }) => versionId);
+  const environmentIds = shown.map(({ environment }) => environment.id);
   const [best, counts, origins, audits] = await Promise.all([
-    bestScores(shown.map(({ row }) => row.id)),
-    countsOf(
-      caller,
-      shown.map(({ environment }) => environment.id),
-    ),
+    bestScores(versionIds),
+    countsOf(caller, environmentIds),
     originsOf(caller, shown),
-    auditSummaries(shown.map(({ row }) => row.id)),
+    auditSummaries(versionIds),
   ]);
-  return ({ environment, row }) => {
-    const { ref, owner, name, version, manifest, splits, yanked } = toResolved(environment, row);
-    const { takenDownAt, takedownReason } = environment;
-    return {
-      ref,
-      owner,
-      name,
-      version,
-      description: manifest.description,
-      tags: manifest.tags,
-      license: manifest.license ?? null,
-      visibility: environment.visibility,
-      resultsOnly: environment.resultsOnly,
-      yanked,
-      taskCount: splits.reduce((sum, { tasks }) => sum + tasks, 0),
-      splits,
-      tools: manifest.package ? [manifest.package.kind] : [...new Set(manifest.harness.tools.map(({ type }) => type))],
-      scorers: [...new Set(manifest.scoring.rubric.map(({ type }) => type))],
-      needsSandbox: needsSandbox(manifest),
-      audit: environment.resultsOnly ? null : audits(row.id),
-      best: best.get(row.id) ?? null,
-      ...counts(environment.id),
-      forkedFrom: origins.get(environment.forkedFromId) ?? null,
-      takedown: takenDownAt && { at: takenDownAt.toISOString(), reason: takedownReason ?? '' },
-      updatedAt: environment.updatedAt.toISOString(),
-    };
-  };
+  return ({ versionId, environment, facts }) => ({
+    ...facts,
+    audit: facts.resultsOnly ? null : audits(versionId),
+    best: best.get(versionId) ?? null,
+    ...counts(environment.id),
+    forkedFrom: origins.get(environment.forkedFromId) ?? null,
+  });
 }
 
 export async function listEnvironments(caller: Caller, query: EnvironmentQuery = {}): Promise<EnvironmentList> {
-  const { page, ...found } = await searchCatalogue(caller, query);
-  const rows = await visibleVersions(
-    caller,
-    page.map(({ versionId }) => versionId),
-  );
-  const byId = new Map(rows.map((row) => [row.id, { environment: row.environment, row }]));
-  const summarize = await summarizer(caller, [...byId.values()]);
-  const environments = page.flatMap(({ versionId, inBand }) => {
-    const shown = byId.get(versionId);
-    return shown ? [{ ...summarize(shown), ...(inBand && { inBand }) }] : [];
+  const { page, stamp, ...found } = await searchCatalogue(caller, query);
+  const bands = new Map(page.map(({ versionId, inBand }) => [versionId, inBand]));
+  const shown = await listedVersions(caller, [...bands.keys()], stamp);
+  const summarize = await summarizer(caller, shown);
+  const environments = shown.map((one) => {
+    const inBand = bands.get(one.versionId);
+    return { ...summarize(one), ...(inBand && { inBand }) };
   });
   return { environments, ...found };
 }
@@ -120,7 +87,7 @@ export async function findShownVersion(environment: OwnedEnvironment, wanted?: s
 
 type Details = Pick<Environment, 'readme' | 'latestVersion' | 'starred' | 'forks'>;
 
-async function detailsOf(caller: Caller, { environment, row }: Shown): Promise<Details> {
+async function detailsOf(caller: Caller, environment: OwnedEnvironment, row: VersionRow): Promise<Details> {
   const [details] = await readRows<Details>(Prisma.sql`
     SELECT readme, (SELECT version FROM "Version" WHERE id = ${environment.latestVersionId}) AS "latestVersion",
       EXISTS (SELECT FROM "Star" WHERE "environmentId" = ${environment.id}
@@ -137,12 +104,13 @@ export async function getEnvironment(caller: Caller, ref: Ref): Promise<Environm
   const environment = await findEnvironment(caller, ref);
   const row = await findShownVersion(environment, ref.version);
   const version = toResolved(environment, row);
+  const listed = toListed(environment, version);
   const [summarize, { readme, latestVersion, starred, forks }] = await Promise.all([
-    summarizer(caller, [{ environment, row }]),
-    detailsOf(caller, { environment, row }),
+    summarizer(caller, [listed]),
+    detailsOf(caller, environment, row),
   ]);
   return {
-    ...summarize({ environment, row }),
+    ...summarize(listed),
     digest: row.digest,
     harnessHash: row.harnessHash,
     scoringHash: row.scoringHash,

@@ -39,6 +39,8 @@ export interface Found {
   total: number;
   facets: Facets;
   nextCursor: string | null;
+  /** The catalogue's, from before any of this was read. */
+  stamp: string;
 }
 
 /** The ids of the environments that `starredBy` and `forksOf` leave, or undefined without either. */
@@ -102,5 +104,6 @@ export async function searchCatalogue(caller: Caller, query: EnvironmentQuery): 
     total: listings.length,
     facets: countFacets(matching, query),
     nextCursor,
+    stamp: stamps.catalogue,
   };
 }
