@@ -12,10 +12,11 @@ import { newSession, read, READERS, type Reading } from './pages-readers';
 import { seedHub } from './pages-seed';
 import { visitsOf } from './pages-visits';
 import type { Bench } from './part';
-import { cpuMsOf } from './processes';
+import { cpuMsOf, memoryOf } from './processes';
 
 const TARGET = { ms: 200, ratio: 2 };
-const SECONDS = { warming: 10, page: 3, route: 1.5, pausing: 25 };
+/** `warming` is for each web process. */
+const SECONDS = { warming: 30, page: 4, route: 1.5, pausing: 30 };
 const PAUSE_MS = 250;
 
 interface Spread {
@@ -28,6 +29,9 @@ interface Measured {
   environments: number;
   rollouts: number;
   backToBack: Record<string, Spread & { webCpuMs: number }>;
+  /** The same, with two web processes. */
+  backToBackOfTwo: Measured['backToBack'];
+  webMegabytes: number;
   pausing: Record<string, Spread>;
   firstEver: Record<string, number>;
   afterRestart: Record<string, number>;
@@ -69,15 +73,25 @@ async function measure(share: number, baseUrl: string): Promise<Measured> {
     await readers({ visits, seconds: SECONDS.warming, pauseMs: 0 });
     const mixed = await readers({ visits, seconds: SECONDS.pausing, pauseMs: PAUSE_MS });
     const pausing = Object.fromEntries([...mixed].map(([name, times]) => [name, spreadOf(times)]));
-    const backToBack: Measured['backToBack'] = {};
-    for (const visit of visits) {
-      const before = cpuMsOf(hub.pidOf('web'));
-      const seconds = visit.name.startsWith('API') ? SECONDS.route : SECONDS.page;
-      const spread = spreadOf((await readers({ visits: [visit], seconds, pauseMs: 0 })).get(visit.name));
-      backToBack[visit.name] = { ...spread, webCpuMs: (cpuMsOf(hub.pidOf('web')) - before) / spread.reads };
+    async function eachKind(): Promise<Measured['backToBack']> {
+      const spreads: Measured['backToBack'] = {};
+      for (const visit of visits) {
+        const before = cpuMsOf(hub.pidOf('web'));
+        const seconds = visit.name.startsWith('API') ? SECONDS.route : SECONDS.page;
+        const spread = spreadOf((await readers({ visits: [visit], seconds, pauseMs: 0 })).get(visit.name));
+        spreads[visit.name] = { ...spread, webCpuMs: (cpuMsOf(hub.pidOf('web')) - before) / spread.reads };
+      }
+      return spreads;
     }
+    const backToBack = await eachKind();
+    const webMegabytes = memoryOf(hub.pidOf('web'), 'status', 'VmHWM') / 2 ** 20;
+
+    await hub.stop();
+    hub = await spawnHub({ env: { ...env, ENVHUB_WEB_PROCESSES: '2' } });
+    await readers({ visits, seconds: 2 * SECONDS.warming, pauseMs: 0 });
+    const backToBackOfTwo = await eachKind();
     const size = { environments: plan.environments.length, rollouts: plan.rollouts };
-    return { ...size, backToBack, pausing, firstEver, afterRestart };
+    return { ...size, backToBack, backToBackOfTwo, webMegabytes, pausing, firstEver, afterRestart };
   } finally {
     await hub.stop();
     rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
@@ -113,6 +127,9 @@ export async function benchPages(bench: Bench): Promise<string> {
     compared(tenth.pausing, full.pausing),
     `\n${READERS} readers who never pause, all on one kind`,
     compared(tenth.backToBack, full.backToBack),
+    `The web process had at most ${formatCount(Math.round(full.webMegabytes))} MB.`,
+    '\nThe same, with ENVHUB_WEB_PROCESSES=2',
+    compared(tenth.backToBackOfTwo, full.backToBackOfTwo),
     '\nThe heaviest page of each kind, for its first reader ever and its first after a restart',
     table(['', 'TENTH, EVER', 'TENTH, RESTART', 'FULL, EVER', 'FULL, RESTART'], firstReads),
   ].join('\n');

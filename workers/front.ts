@@ -6,6 +6,7 @@ import { livePath } from '@/lib/live/addresses';
 import type { Front } from '@/lib/live/front';
 import type { Gate } from '@/lib/live/gate';
 import type * as RequestLog from '@/lib/live/request-log';
+import { sendPageWhole } from '@/lib/live/whole-pages';
 
 const RATE_LIMITED = 429;
 
@@ -45,8 +46,9 @@ function standInFront(server: http.Server): void {
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!(await (await gate).request(request, response))) return;
-    if (livePath(request.url)) (await front()).request(request, response);
-    else for (const listener of pages) listener.call(server, request, response);
+    if (livePath(request.url)) return (await front()).request(request, response);
+    sendPageWhole(request, response);
+    for (const listener of pages) listener.call(server, request, response);
   }
   async function upgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => socket.destroy());

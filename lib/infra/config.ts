@@ -102,6 +102,8 @@ export const settingsSchema = sandboxSettingsSchema.extend({
   /** The address that the hub listens on. */
   ENVHUB_HOST: z.string().default('127.0.0.1'),
   PORT: count.default(3000),
+  /** Processes that serve PORT. */
+  ENVHUB_WEB_PROCESSES: count.max(64).default(1),
   /** The address that people use, when a proxy stands in front. */
   ENVHUB_PUBLIC_URL: z.url().optional(),
   /** Whose X-Forwarded-For is believed. Default: loopback if ENVHUB_PUBLIC_URL is set, and else nobody's. */

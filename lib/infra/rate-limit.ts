@@ -1,8 +1,9 @@
-// Counts over a fixed window. Processes share them through Redis where there is one. Without it, and while it is down,
-// each process counts for itself, so a limit never stops the hub from serving.
+// Counts over a fixed window. Processes share them through Redis where there is one. Without it, the processes of one
+// web server share them. While it is down each counts for itself, so a limit never stops the hub from serving.
+import cluster from 'node:cluster';
 import { once } from 'node:events';
 import type { Redis } from 'ioredis';
-import { RateLimiterMemory, RateLimiterRedis, type RateLimiterRes } from 'rate-limiter-flexible';
+import { RateLimiterCluster, RateLimiterMemory, RateLimiterRedis, type RateLimiterRes } from 'rate-limiter-flexible';
 import { config } from './config';
 import { shared } from './shared';
 
@@ -27,12 +28,14 @@ async function connect(url: string): Promise<Redis> {
   return client;
 }
 
+type Counter = RateLimiterMemory | RateLimiterCluster | RateLimiterRedis;
+
 const clients = shared('limit-clients', () => new Map<string, Promise<Redis>>());
 
-async function counter(name: string, points: number, duration: number): Promise<RateLimiterMemory | RateLimiterRedis> {
+async function counter(name: string, points: number, duration: number): Promise<Counter> {
   const options = { points, duration, keyPrefix: `envhub:limit:${name}` };
   const { REDIS_URL: url } = config();
-  if (!url) return new RateLimiterMemory(options);
+  if (!url) return cluster.isWorker ? new RateLimiterCluster(options) : new RateLimiterMemory(options);
   const client = clients().get(url) ?? connect(url);
   clients().set(url, client);
   const fallback = { rejectIfRedisNotReady: true, insuranceLimiter: new RateLimiterMemory(options) };

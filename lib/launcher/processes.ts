@@ -30,15 +30,16 @@ function forward({ ENVHUB_LOG_FORMAT, ENVHUB_LOG_LEVEL }: Config, line: string, 
 }
 
 export function webProcess(settings: Config, env: Variables, dev: boolean): ChildSpec {
-  const { ENVHUB_ROOT: root, ENVHUB_HOST: host, PORT } = settings;
+  const { ENVHUB_ROOT: root, ENVHUB_HOST: host, PORT, ENVHUB_WEB_PROCESSES } = settings;
   // `next dev` hands its flags to its server in NODE_OPTIONS, where Node refuses V8's own.
   const next = dev
     ? [join(root, 'node_modules/next/dist/bin/next'), 'dev', '--hostname', host]
     : [...WEB_HEAP, join(root, 'dist/web/server.js')];
+  const cluster = ENVHUB_WEB_PROCESSES > 1 && !dev ? [join(root, 'dist/web-cluster.mjs')] : [];
   return {
     title: 'The web server',
     program: process.execPath,
-    args: [`--import=${pathToFileURL(join(root, 'dist/front.mjs')).href}`, ...next],
+    args: [...cluster, `--import=${pathToFileURL(join(root, 'dist/front.mjs')).href}`, ...next],
     cwd: root,
     env: { ...env, HOSTNAME: host, PORT: String(PORT), KEEP_ALIVE_TIMEOUT: String(KEEP_ALIVE_MS) },
     graceSeconds: WEB_GRACE_SECONDS,

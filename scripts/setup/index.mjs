@@ -30,6 +30,7 @@ const PARTS = {
   'setup-link': bundled('setup-link', 'lib/launcher/setup-link.ts'),
   reseal: bundled('reseal', 'lib/launcher/reseal.ts'),
   front: bundled('front', 'workers/front.ts'),
+  'web-cluster': bundled('web-cluster', 'workers/web-cluster.ts'),
   worker: bundled('worker', 'workers/main.ts'),
   'test-programs': bundled('test-programs', 'lib/launcher/test-programs.ts'),
   web: {
@@ -52,7 +53,17 @@ const PARTS = {
 /** @typedef {keyof typeof PARTS} Part */
 
 /** @type {Part[]} */
-export const EVERYTHING = ['prisma', 'cli', 'launcher', 'setup-link', 'reseal', 'front', 'worker', 'web'];
+export const EVERYTHING = [
+  'prisma',
+  'cli',
+  'launcher',
+  'setup-link',
+  'reseal',
+  'front',
+  'web-cluster',
+  'worker',
+  'web',
+];
 
 /**
  * Brings the dependencies and then these parts up to date, in order.

@@ -1,6 +1,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { request } from 'undici';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { completeSetup, getAccount, logIn } from '@/lib/core/api/accounts';
 import * as registry from '@/lib/core/api/registry';
@@ -114,10 +116,12 @@ it('leaves nothing running when the launcher is killed, and clears up when even 
   expect((await clientFor({ url: third.url, token: third.adminToken }).api(getAccount)).user.name).toBe('admin');
 });
 
-describe('a running hub', () => {
+describe('a running hub with two web processes', () => {
   let hub: Hub;
   beforeAll(async () => {
-    hub = await startHub({ env: { ENVHUB_BWRAP: '/no/such/bwrap' } });
+    hub = await startHub({
+      env: { ENVHUB_BWRAP: '/no/such/bwrap', ENVHUB_WEB_PROCESSES: '2', ENVHUB_RATE_SIGN_IN: '3' },
+    });
     return hub.stop;
   });
 
@@ -140,12 +144,51 @@ describe('a running hub', () => {
     expect((await fetch(`${hub.url}/api/health`)).status).toBe(200);
   });
 
+  /** On a connection of its own. The processes take those in turn. */
+  async function ask(path: string, options: Parameters<typeof request>[1] = {}) {
+    const { statusCode, headers, body } = await request(hub.url + path, { reset: true, ...options });
+    return { statusCode, headers, bytes: Buffer.from(await body.arrayBuffer()) };
+  }
+
+  it('holds both to one rate limit', async () => {
+    expect(childrenOf(hub.pidOf('web'))).toHaveLength(2);
+    const statuses = [];
+    for (let n = 0; n < 6; n++) statuses.push((await ask('/api/v1/logins', { method: 'POST' })).statusCode);
+    expect(statuses.map((status) => status === 429)).toEqual([false, false, false, true, true, true]);
+  });
+
+  it.each([
+    ['/docs/api', 'gzip, br', 200, true],
+    ['/docs/nothing', 'br;q=1.0, GZIP;q=0.5', 404, true],
+    ['/docs/api', 'gzip;q=0', 200, false],
+    ['/docs/api', '', 200, false],
+  ])('sends %s whole to a client that takes "%s"', async (path, taken, status, zipped) => {
+    const { statusCode, headers, bytes } = await ask(path, { headers: { 'accept-encoding': taken } });
+    expect([statusCode, headers['content-encoding']]).toEqual([status, zipped ? 'gzip' : undefined]);
+    expect(String(headers.vary)).toContain('Accept-Encoding');
+    expect(String(zipped ? gunzipSync(bytes) : bytes)).toMatch(/^<!DOCTYPE html>.*<\/html>$/s);
+  });
+
+  it('starts both again when one is killed', async () => {
+    const before = childrenOf(hub.pidOf('web'));
+    process.kill(before[0]!, 'SIGKILL');
+    await expect.poll(() => childrenOf(hub.pidOf('web')).filter((pid) => !before.includes(pid))).toHaveLength(2);
+    expect(before.flatMap((pid) => identityOf(pid) ?? [])).toEqual([]);
+    await expect.poll(async () => (await ask('/api/health')).statusCode).toBe(200);
+  });
+
   it.each(['worker', 'web', 'postgres'] as const)('works again after its %s process is killed', async (name) => {
     const killed = hub.pidOf(name);
     process.kill(killed, 'SIGKILL');
     await expect.poll(() => hub.pidOf(name)).not.toBe(killed);
     await expect.poll(async () => (await fetch(`${hub.url}/api/health`)).status).toBe(200);
     await expectBaselineToPass(hub);
+  });
+
+  it('stops whole', async () => {
+    const stillRunning = watchProcesses(hub);
+    await hub.stop();
+    expect(stillRunning()).toEqual([]);
   });
 });
 
