@@ -3,6 +3,7 @@ import { headers } from 'next/headers';
 import { ThemeProvider } from 'next-themes';
 import type { ReactNode } from 'react';
 import { UserMenu } from '@/components/account/user-menu';
+import { FollowLinks } from '@/components/shell/follow-links';
 import { Header } from '@/components/shell/header';
 import { currentCaller } from '@/lib/http/session';
 import './globals.css';
@@ -29,6 +30,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
           >
             Skip to content
           </a>
+          <FollowLinks />
           <Header account={caller.kind === 'user' ? <UserMenu name={caller.name} admin={caller.admin} /> : null} />
           <main id="content" tabIndex={-1} className="pb-12 outline-none">
             {children}

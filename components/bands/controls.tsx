@@ -6,15 +6,17 @@ import { setupTitle, sourceTitle } from '@/lib/core/band-text';
 import { plural } from '@/lib/core/format';
 import { useUrlFilters } from '../ui/filters';
 import { Select } from '../ui/input';
+import { useUnpacked, type Packed } from '../ui/packed';
 import { NumberBox } from './number-box';
 
 const RUNS_OFFERED = 20;
 
-interface SourceSelectProps extends Pick<Bands, 'setups' | 'split'> {
-  source: DifficultySource;
+interface SourceSelectProps {
+  choice: Packed<Pick<Bands, 'setups' | 'split'> & { source: DifficultySource }>;
 }
 
-export function SourceSelect({ source, setups, split }: SourceSelectProps): ReactNode {
+export function SourceSelect({ choice }: SourceSelectProps): ReactNode {
+  const { source, setups, split } = useUnpacked(choice);
   const { setQuery } = useUrlFilters();
   const current =
     source.kind === 'run' ? `run=${source.runs.join()}` : `setup=${source.setup?.setupHash ?? ALL_SETUPS}`;

@@ -10,6 +10,7 @@ import { Card, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';
 import { OriginBadge } from '../ui/origin-badge';
+import { pack } from '../ui/packed';
 import { hrefWith } from '../ui/query';
 import { Stat } from '../ui/stat';
 import { BandCard } from './band-card';
@@ -92,7 +93,7 @@ export function DifficultyPanel({ bands, source, banded, growHref }: DifficultyP
           actions={
             <>
               {source.setup && <OriginBadge origin={source.setup.origin} />}
-              <SourceSelect source={source} setups={setups} split={split} />
+              <SourceSelect choice={pack({ source, setups, split })} />
               {growHref && (
                 <Button asChild>
                   <Link href={growHref}>

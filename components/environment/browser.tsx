@@ -12,6 +12,7 @@ import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 import { SearchInput } from '../ui/filters';
 import { Link } from '../ui/link';
+import { pack } from '../ui/packed';
 import { Pagination } from '../ui/pagination';
 import { hrefWith, type QueryValues } from '../ui/query';
 import { Catalogue } from './catalogue';
@@ -65,7 +66,7 @@ export function EnvironmentBrowser({
     <div className="space-y-3">
       <SearchInput label="Search environments" className="h-10" />
       <FacetFilters
-        facets={facets}
+        facets={pack(facets)}
         names={['tag', 'harness', 'license', ...(owned ? [] : ['owner' as const])]}
         query={query}
       />
@@ -75,7 +76,7 @@ export function EnvironmentBrowser({
       </div>
       {environments.length > 0 ? (
         <>
-          <Catalogue environments={environments} />
+          <Catalogue list={pack(environments)} />
           <Pagination nextCursor={nextCursor} summary={plural(total, 'environment')} />
         </>
       ) : (

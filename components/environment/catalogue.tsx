@@ -12,6 +12,7 @@ import { Badge } from '../ui/badge';
 import { Card } from '../ui/card';
 import { cn } from '../ui/cn';
 import { Link } from '../ui/link';
+import { useUnpacked, type Packed } from '../ui/packed';
 import { IconShapes, RepeatedIcon } from '../ui/repeated-icon';
 import { Time } from '../ui/time';
 import { harnessLabel } from './labels';
@@ -122,7 +123,8 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
   );
 }
 
-export function Catalogue({ environments }: { environments: EnvironmentSummary[] }): ReactNode {
+export function Catalogue({ list }: { list: Packed<EnvironmentSummary[]> }): ReactNode {
+  const environments = useUnpacked(list);
   return (
     <Card>
       <div aria-hidden className={cn(COLUMNS, 'bg-subtle text-muted hidden border-b py-2 text-xs font-medium')}>

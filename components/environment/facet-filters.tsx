@@ -1,7 +1,10 @@
+'use client';
+
 import type { ReactNode } from 'react';
 import { SINGLE_TURN, type Facet, type FacetName, type Facets } from '@/lib/core/api/registry';
 import { formatCount } from '@/lib/core/format';
 import { FilterSelect } from '../ui/filters';
+import { useUnpacked, type Packed } from '../ui/packed';
 
 const NAMES: Record<FacetName, string> = { tag: 'Tag', harness: 'Harness', license: 'License', owner: 'Owner' };
 const SORTS = [
@@ -30,16 +33,17 @@ function FacetSelect({ name, values, chosen }: { name: FacetName; values: Facet[
 }
 
 interface FacetFiltersProps {
-  facets: Facets;
+  facets: Packed<Facets>;
   names: FacetName[];
   query: Partial<Record<FacetName | 'q', string>>;
 }
 
 export function FacetFilters({ facets, names, query }: FacetFiltersProps): ReactNode {
+  const values = useUnpacked(facets);
   return (
     <div className="flex flex-wrap items-center gap-2">
       {names.map((name) => (
-        <FacetSelect key={name} name={name} values={facets[name]} chosen={query[name]} />
+        <FacetSelect key={name} name={name} values={values[name]} chosen={query[name]} />
       ))}
       <FilterSelect
         name="sort"

@@ -8,18 +8,20 @@ import { TaskBadges } from '../audits/task-marks';
 import { difficultyColumns } from '../bands/columns';
 import { cn } from '../ui/cn';
 import { Link } from '../ui/link';
+import { useUnpacked, type Packed } from '../ui/packed';
 import { Table, Tbody, Td, Th, Thead, Tr } from '../ui/table';
 import { taskHref, type Place } from './links';
 import type { TaskLine } from './task-line';
 
 interface TaskTableProps {
   place: Place;
-  tasks: TaskLine[];
+  lines: Packed<TaskLine[]>;
   /** Adds the columns of difficulty. `label` heads that of the author's own label. */
   measured?: { label: string | undefined };
 }
 
-export function TaskTable({ place, tasks, measured }: TaskTableProps): ReactNode {
+export function TaskTable({ place, lines, measured }: TaskTableProps): ReactNode {
+  const tasks = useUnpacked(lines);
   const columns = measured ? difficultyColumns(measured.label) : [];
   const answered = tasks.some(({ answer }) => answer !== null);
   const prompted = tasks.some((task) => task.prompt !== null);

@@ -1,6 +1,3 @@
-// A client component, so that the page carries its rows' data, and not all of their markup a second time.
-'use client';
-
 import { GitCompareArrows } from 'lucide-react';
 import { useId, type ReactNode } from 'react';
 import type { Entry } from '@/lib/core/api/leaderboards';

@@ -11,6 +11,7 @@ import { PassCurves } from '../dashboard/pass-curves';
 import { RunReview, type ReviewRights } from '../flags/run-review';
 import { EmptyState } from '../ui/empty-state';
 import { Notice } from '../ui/notice';
+import { useUnpacked, type Packed } from '../ui/packed';
 import { OnwardNotice, type Onward } from '../versions/onward-notice';
 import { RunSourceNotices } from '../versions/run-source';
 import { GridCard, type ServedGrid } from './grid/grid-card';
@@ -88,10 +89,11 @@ interface RunViewProps {
   onward: Onward;
   review: ReviewRights & { reviewed: Reviewed };
   /** Null where the split is hidden from the reader. */
-  detail: ServedDetail | null;
+  details: Packed<ServedDetail | null>;
 }
 
-export function RunView({ served, onward, review, detail }: RunViewProps): ReactNode {
+export function RunView({ served, onward, review, details }: RunViewProps): ReactNode {
+  const detail = useUnpacked(details);
   const { value: run, error } = useLive({
     served: { value: served, stamp: '' },
     key: served,

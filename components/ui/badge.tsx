@@ -2,22 +2,19 @@ import { cva, type VariantProps } from 'class-variance-authority';
 import type { ComponentProps, ReactNode } from 'react';
 import { cn } from './cn';
 
-const badge = cva(
-  'inline-flex h-5 max-w-full shrink-0 items-center gap-1 overflow-hidden rounded-md border border-transparent px-1.5 align-middle text-xs font-medium whitespace-nowrap [&_svg]:size-3',
-  {
-    variants: {
-      tone: {
-        neutral: 'bg-hover text-muted',
-        outline: 'border-line-strong text-muted',
-        accent: 'bg-accent-soft text-accent',
-        pass: 'bg-pass-soft text-pass',
-        fail: 'bg-fail-soft text-fail',
-        error: 'bg-error-soft text-error',
-      },
+const badge = cva('badge', {
+  variants: {
+    tone: {
+      neutral: 'bg-hover text-muted',
+      outline: 'border-line-strong text-muted',
+      accent: 'bg-accent-soft text-accent',
+      pass: 'bg-pass-soft text-pass',
+      fail: 'bg-fail-soft text-fail',
+      error: 'bg-error-soft text-error',
     },
-    defaultVariants: { tone: 'neutral' },
   },
-);
+  defaultVariants: { tone: 'neutral' },
+});
 
 export type BadgeTone = NonNullable<VariantProps<typeof badge>['tone']>;
 

@@ -1,7 +1,15 @@
-import NextLink from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 
-/** Every page is made on request, so prefetching would cost the hub two requests for each link in view and save nothing. */
-export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
-  return <NextLink prefetch={false} {...props} />;
+interface LinkProps extends ComponentProps<'a'> {
+  href: string;
+  /** False keeps the page where it is scrolled to. */
+  scroll?: boolean;
+}
+
+/**
+ * A link to a page of the hub, which `FollowLinks` opens without a reload. Next's own Link is there to prefetch, which
+ * saves nothing where every page is made on request, and a page has hundreds.
+ */
+export function Link({ scroll = true, ...props }: LinkProps): ReactNode {
+  return <a data-link={scroll ? '' : 'stay'} {...props} />;
 }

@@ -34,14 +34,12 @@ export function Tr({ className, ...props }: ComponentProps<'tr'>): ReactNode {
   return <tr className={cn('hover:bg-subtle/60', className)} {...props} />;
 }
 
-const CELL = 'px-3 first:pl-4 last:pr-4';
-
 export function Th({ numeric, className, ...props }: ComponentProps<'th'> & { numeric?: boolean }): ReactNode {
-  const classes = cn(CELL, 'text-muted py-2 text-xs font-medium whitespace-nowrap', numeric && 'text-right', className);
+  const classes = cn('cell text-muted py-2 text-xs font-medium whitespace-nowrap', numeric && 'text-right', className);
   return <th scope="col" className={classes} {...props} />;
 }
 
 export function Td({ numeric, className, ...props }: ComponentProps<'td'> & { numeric?: boolean }): ReactNode {
   const figures = numeric ? 'text-right whitespace-nowrap' : 'normal-nums';
-  return <td className={cn(CELL, 'py-2.5', figures, className)} {...props} />;
+  return <td className={cn('cell', figures, className)} {...props} />;
 }

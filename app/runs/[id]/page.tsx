@@ -3,6 +3,7 @@ import { redirect } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
 import type { ServedGrid } from '@/components/runs/grid/grid-card';
 import { RunView, type ServedDetail } from '@/components/runs/run-view';
+import { pack } from '@/components/ui/packed';
 import { Page } from '@/components/ui/page';
 import { hrefWith } from '@/components/ui/query';
 import { gridFilterSchema } from '@/lib/core/api/dashboards';
@@ -69,7 +70,7 @@ export default async function RunPage({ params, searchParams }: RunPageProps): P
         served={run}
         onward={await onwardOf(caller, run.id)}
         review={{ ...rights, reviewed }}
-        detail={run.tasksVisible ? await loadDetail(caller, run.id, query) : null}
+        details={pack(run.tasksVisible ? await loadDetail(caller, run.id, query) : null)}
       />
     </Page>
   );

@@ -12,6 +12,7 @@ import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Command } from '@/components/ui/copy';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { pack } from '@/components/ui/packed';
 import { Page, PageHeader, Section } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { hrefWith } from '@/components/ui/query';
@@ -175,7 +176,7 @@ export default async function SubsetPage({ params, searchParams }: Props): Promi
         <Notice title="When it was frozen">{warnings.map(({ message }) => message).join('\n')}</Notice>
       )}
       <Section title="Tasks">
-        <TaskTable place={place} tasks={taskLines(page.tasks)} />
+        <TaskTable place={place} lines={pack(taskLines(page.tasks))} />
         <Pagination nextCursor={page.nextCursor} summary={plural(page.total, 'task')} />
       </Section>
     </Page>

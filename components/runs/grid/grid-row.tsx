@@ -1,6 +1,6 @@
-// A row's links are plain, and the grid follows them: hundreds of Next's own would slow every scroll.
 import { memo, type ReactNode } from 'react';
 import { rolloutId } from '@/lib/core/names';
+import { Link } from '../../ui/link';
 import { CellMark, cellLabel, kindOf } from './cell';
 
 /** In pixels. */
@@ -50,7 +50,7 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
       style={{ top: (row + 1) * ROW_HEIGHT, height: ROW_HEIGHT }}
     >
       <div role="rowheader" aria-colindex={1} className={LABEL}>
-        <a
+        <Link
           {...place(0)}
           href={props.taskHref}
           title={preview ? `${id}\n${preview}` : id}
@@ -60,7 +60,7 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
             {id}
           </bdi>
           <bdi className="text-muted min-w-0 truncate text-[13px] @max-xl:hidden">{preview}</bdi>
-        </a>
+        </Link>
         <span className="text-muted text-xs tabular-nums">{scored > 0 && `${passed}/${scored}`}</span>
       </div>
       {trials.map((trial) => {
@@ -68,7 +68,6 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
         const kind = kindOf(letter);
         const matches = letter === letter.toUpperCase();
         const label = `Trial ${trial} ${kind ? cellLabel(kind) : 'does not exist'}${matches ? '' : ', outside the filter'}`;
-        const box = 'flex size-full items-center justify-center rounded-md outline-offset-0';
         return (
           <div
             key={trial}
@@ -78,17 +77,17 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
             style={trialPlace(trial)}
           >
             {kind ? (
-              <a
+              <Link
                 {...place(trial)}
                 href={`/rollouts/${rolloutId(runId, position, trial)}`}
                 title={label}
                 aria-label={label}
-                className={`${box} hover:bg-line-strong`}
+                className="grid-cell"
               >
                 <CellMark kind={kind} className={matches ? undefined : 'opacity-20'} />
-              </a>
+              </Link>
             ) : (
-              <span {...place(trial)} role="img" aria-label={label} className={box} />
+              <span {...place(trial)} role="img" aria-label={label} className="grid-cell" />
             )}
           </div>
         );

@@ -2,7 +2,6 @@
 
 // Only the rows and the trials in view are rendered, so the size of a run does not slow the page.
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useRouter } from 'next/navigation';
 import {
   useLayoutEffect,
   useMemo,
@@ -11,7 +10,6 @@ import {
   useSyncExternalStore,
   type CSSProperties,
   type KeyboardEvent,
-  type MouseEvent,
   type ReactNode,
 } from 'react';
 import type { Grid } from '@/lib/core/api/dashboards';
@@ -42,7 +40,6 @@ interface TrialGridProps {
 
 export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): ReactNode {
   const { tasks, trials } = grid;
-  const router = useRouter();
   const scroller = useRef<HTMLDivElement>(null);
   const [chosen, choose] = useState<Spot>({ row: 0, column: 1 });
   const keyed = useRef(false);
@@ -96,13 +93,6 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
     choose(inGrid(next));
   }
 
-  function onClick(event: MouseEvent): void {
-    const href = event.target instanceof Element && event.target.closest('a')?.getAttribute('href');
-    if (!href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    router.push(href);
-  }
-
   function onFocus({ target }: { target: HTMLElement }): void {
     const [row, column] = target.dataset.cell?.split(':').map(Number) ?? [];
     if (row !== undefined && column !== undefined && (row !== stop.row || column !== stop.column))
@@ -130,7 +120,6 @@ export function TrialGrid({ run, grid, rows, previews, view }: TrialGridProps): 
         className="overflow-auto"
         style={sizes}
         onKeyDown={onKeyDown}
-        onClick={onClick}
         onFocus={onFocus}
         onScroll={({ currentTarget: { scrollTop, scrollLeft } }) =>
           scrolled.set(view, { top: scrollTop, left: scrollLeft })

@@ -6,20 +6,20 @@ import { awaitsPreparing } from '@/lib/core/package';
 import { AuditNotice } from '@/components/audits/verdict';
 import { ExportMenu } from '@/components/export/export-menu';
 import { BadgeDialog } from '@/components/leaderboard/badge-dialog';
-import { CostChart } from '@/components/leaderboard/cost-chart';
-import { EntryTable } from '@/components/leaderboard/entry-table';
 import { MatchTable } from '@/components/leaderboard/match-table';
+import { RankedEntries } from '@/components/leaderboard/ranked-entries';
 import { UnrankedTable } from '@/components/leaderboard/unranked-table';
 import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { pack } from '@/components/ui/packed';
 import { Section } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { hrefWith } from '@/components/ui/query';
 import { SegmentedLinks } from '@/components/ui/segmented';
 import { compareHref } from '@/components/versions/links';
-import { RANK_RULE, type Entry, type Leaderboard } from '@/lib/core/api/leaderboards';
+import { RANK_RULE, type Leaderboard } from '@/lib/core/api/leaderboards';
 import { badgeLinks } from '@/lib/core/board-text';
 import { plural } from '@/lib/core/format';
 import { seatsOf } from '@/lib/core/parts/seats';
@@ -74,10 +74,12 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
         )}
         {entries.length + uploads.length === 0 && <NothingRanked board={board} />}
         {entries.length + baselines.length > 0 && (
-          <EntryTable label="Leaderboard" entries={entries} baselines={baselines} />
+          <RankedEntries
+            label="Leaderboard"
+            rows={pack({ entries, baselines })}
+            note={entries.length > 0 && <RankRule board={board} />}
+          />
         )}
-        {entries.length > 0 && <RankRule board={board} />}
-        <Chart entries={entries} />
         {uploads.length > 0 && entries.length + baselines.length === 0 && (
           <>
             {!board.resultsOnly && <Notice>{elsewhere(board).meaning}</Notice>}
@@ -138,21 +140,8 @@ function EarlierRuns({ from, to, runs, scoringChanged }: LeftBehind): ReactNode 
 }
 
 function Uploads({ board }: { board: Leaderboard }): ReactNode {
-  return (
-    <>
-      <EntryTable label={elsewhere(board).title} entries={board.uploads} />
-      {board.entries.length === 0 && <RankRule board={board} />}
-      <Chart entries={board.uploads} />
-    </>
-  );
-}
-
-function Chart({ entries }: { entries: Entry[] }): ReactNode {
-  if (entries.some(({ costPerTask }) => costPerTask !== null)) return <CostChart entries={entries} />;
-  if (entries.length < 2) return null;
-  return (
-    <p className="text-muted text-xs">No setup here has a known cost, so there is no chart of score against cost.</p>
-  );
+  const note = board.entries.length === 0 && <RankRule board={board} />;
+  return <RankedEntries label={elsewhere(board).title} rows={pack({ entries: board.uploads })} note={note} />;
 }
 
 function RankRule({ board }: { board: Leaderboard }): ReactNode {

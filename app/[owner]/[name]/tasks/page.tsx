@@ -18,6 +18,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { FilterSelect, SearchInput } from '@/components/ui/filters';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { pack } from '@/components/ui/packed';
 import { Pagination } from '@/components/ui/pagination';
 import { hrefWith } from '@/components/ui/query';
 import { SegmentedLinks } from '@/components/ui/segmented';
@@ -203,7 +204,11 @@ export default async function TasksPage(props: TabProps): Promise<ReactNode> {
         </EmptyState>
       ) : (
         <>
-          <TaskTable place={place} tasks={taskLines(page.tasks, label)} measured={source ? { label } : undefined} />
+          <TaskTable
+            place={place}
+            lines={pack(taskLines(page.tasks, label))}
+            measured={source ? { label } : undefined}
+          />
           <Pagination
             nextCursor={page.nextCursor}
             summary={`${plural(page.total, q ? 'matching task' : 'task')}${band ? ' in the band' : ''}`}
