@@ -170,6 +170,11 @@ export interface SandboxDriver {
   open(spec: SandboxSpec, signal: AbortSignal): Promise<Sandbox>;
 }
 
+/** The same driver, with every sandbox in the name of `party`. */
+export function forParty(driver: SandboxDriver, party: string): SandboxDriver {
+  return { party, status: () => driver.status(), open: (spec, signal) => driver.open({ ...spec, party }, signal) };
+}
+
 /** A driver, and the images that its sandboxes can start from. `open` rejects for one that has not been built. */
 export interface Sandboxes extends SandboxDriver {
   images: ImageStore;

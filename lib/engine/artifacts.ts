@@ -8,6 +8,10 @@ export interface Artifact {
   content: Uint8Array;
 }
 
+export function textArtifact(name: string, text: string): Artifact {
+  return { name, mediaType: name.endsWith('.json') ? 'application/json' : 'text/plain', content: Buffer.from(text) };
+}
+
 export interface ArtifactStore {
   /** Gives the content's SHA-256 once it is durable. */
   put(content: Uint8Array): Promise<string>;

@@ -10,6 +10,7 @@ import type { SandboxDriver } from '@/lib/core/sandbox';
 import { artifactsOf, imagesOf, picturesOf, type AssistantMessage, type Message } from '@/lib/core/transcript';
 import { memoryArtifacts, type ArtifactStore } from '@/lib/engine/artifacts';
 import { afterAwake, awakeMs } from '@/lib/engine/clock';
+import { toolSpecsOf } from '@/lib/engine/drivers/playable';
 import { Episode } from '@/lib/engine/episode';
 import { grade, gradesSlowly } from '@/lib/engine/grade';
 import { memoryJournal, type MemoryJournal } from '@/lib/engine/journal';
@@ -115,7 +116,7 @@ export class LiveEpisode {
       );
       opening = false;
       this.episode = episode;
-      this.tools = episode.tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+      this.tools = toolSpecsOf(episode);
       return { ...(await this.advance(episode)), tools: this.tools };
     });
   }

@@ -12,7 +12,7 @@ import type { ToolSpec, TurnTokens } from '@/lib/core/model';
 import type { Task } from '@/lib/core/task';
 import { messagesOf, stopReasonOf, type TranscriptEvent } from '@/lib/core/transcript';
 import { driverOf, type Actor } from '@/lib/engine/drivers/agent';
-import type { Episode } from '@/lib/engine/episode';
+import { toolSpecsOf } from '@/lib/engine/drivers/playable';
 import { memoryJournal } from '@/lib/engine/journal';
 import type { Players } from '@/lib/engine/players';
 import { playRollout } from '@/lib/engine/rollout';
@@ -26,10 +26,6 @@ const NO_TOKENS: TurnTokens = { promptTokenIds: null, tokenIds: null, logprobs: 
 
 type Played = Omit<GroupRollout, 'advantage'>;
 type Plan = Pick<GroupsRequest, 'size' | 'seed' | 'advantage' | 'tokens' | 'concurrency'> & { ids: readonly string[] };
-
-export function toolSpecsOf({ tools }: Episode): ToolSpec[] {
-  return tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-}
 
 /** Each reply is one step of the episode, so `kept` follows the agent's messages one for one. */
 function keepingTokens(agent: Actor, kept: TurnTokens[]): Actor {

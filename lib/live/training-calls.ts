@@ -1,7 +1,8 @@
 // A worker's side of batch scoring, groups and exports.
 import { HubError } from '@/lib/core/errors';
-import type { SandboxDriver } from '@/lib/core/sandbox';
+import { forParty } from '@/lib/core/sandbox';
 import { memoryArtifacts } from '@/lib/engine/artifacts';
+import { toolSpecsOf } from '@/lib/engine/drivers/playable';
 import { Episode } from '@/lib/engine/episode';
 import { memoryJournal } from '@/lib/engine/journal';
 import type { Players } from '@/lib/engine/players';
@@ -16,7 +17,7 @@ import {
   type ModelsCall,
 } from '@/lib/infra/training-calls';
 import type { CallContext, CallHandler } from './call-context';
-import { playGroups, toolSpecsOf } from './groups';
+import { playGroups } from './groups';
 import { scoreBatch, type BatchContext } from './scoring';
 
 interface Subject {
@@ -28,11 +29,7 @@ interface Subject {
 
 async function contextOf({ versionId, secrets, party, tasks }: Subject, given: CallContext): Promise<BatchContext> {
   const found = new Map(tasks);
-  const sandboxes: SandboxDriver = {
-    status: () => given.sandboxes.status(),
-    party,
-    open: (spec, signal) => given.sandboxes.open({ ...spec, party }, signal),
-  };
+  const sandboxes = forParty(given.sandboxes, party);
   return {
     definition: await given.definitionOf(versionId),
     sandboxes,

@@ -1,4 +1,5 @@
 // A bubblewrap sandbox as the worker holds it: launch.sh, its process group and its cgroup.
+import { shellWord } from '@/lib/core/shell-word';
 import type { Cgroup } from './cgroups';
 import type { Box } from './driver';
 import type { Pipes } from './pipes';
@@ -6,10 +7,6 @@ import type { Shell } from './shells';
 
 /** What a shell reports for SIGKILL and SIGTERM. Nothing inside can send either to process 1. */
 const KILLED_FROM_OUTSIDE = ['', '137', '143'];
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 export function launch(
   { child, streams: { script, requests, replies, output, lifeline }, ended }: Shell,
@@ -19,7 +16,7 @@ export function launch(
   pipes: Pipes,
 ): Box {
   const words = [...(cgroup?.joinFiles ?? []), '--', ...commandLine];
-  script.end(`set -- ${words.map(quoted).join(' ')}\n${launcher}`);
+  script.end(`set -- ${words.map(shellWord).join(' ')}\n${launcher}`);
   let exitStatus = '';
   let over = false;
 

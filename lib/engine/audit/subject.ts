@@ -9,8 +9,9 @@ import type { ScorerSpec, Scoring } from '@/lib/core/scoring';
 import type { Task } from '@/lib/core/task';
 import { leadScorer, referenceReply, targetOf } from '../reference';
 import { isBuiltIn } from '../scorers/built-ins';
+import { folded, placesOf } from '../scorers/words';
 import { solutionCalls, type PlannedStep } from '../solution';
-import { folded, orNull, PATTERN_SYNTAX, placesOf, shortTargets } from './target';
+import { orNull, PATTERN_SYNTAX, shortTargets } from './target';
 
 export interface SplitTask {
   split: string;

@@ -7,7 +7,6 @@ import { targetOf } from '../reference';
 import { isBuiltIn } from '../scorers/built-ins';
 import { statedAnswers } from '../scorers/final-answer';
 import { acceptedAnswers } from '../scorers/targets';
-import { canonical, foldCase, splitsWord } from '../scorers/words';
 
 const LONGEST_VALUE = 600;
 /** A script or a judge may want a meaning and not a text, which only a few words pin down. */
@@ -23,23 +22,6 @@ export function orNull<Value>(read: () => Value): Value | null {
     if (error instanceof RolloutError) return null;
     throw error;
   }
-}
-
-export function folded(text: string): string {
-  return foldCase(canonical(text));
-}
-
-/** Where it stands as a whole word or number. */
-export function placesOf(word: string, text: string): number[] {
-  const places = [];
-  for (let at = text.indexOf(word); at >= 0 && word; at = text.indexOf(word, at + word.length)) {
-    if (!splitsWord(text, at) && !splitsWord(text, at + word.length)) places.push(at);
-  }
-  return places;
-}
-
-export function standsIn(word: string, text: string): boolean {
-  return placesOf(folded(word), folded(text)).length > 0;
 }
 
 /** The scorer that holds the reply against the task's answer. One that checks only a format is passed over. */

@@ -1,7 +1,7 @@
 // A hosted model as the agent.
-import type { Sampling, ToolSpec } from '@/lib/core/model';
+import type { Sampling } from '@/lib/core/model';
 import type { CallResult, MeteredModel } from '../metered-model';
-import type { Playable } from './playable';
+import { toolSpecsOf, type Playable } from './playable';
 
 const BYTES_PER_TOKEN = 4;
 /** A server that does not say how much room is left is asked for half as much each time. */
@@ -17,10 +17,8 @@ export function trialSampling(sampling: Sampling, trial: number): Sampling {
 }
 
 export async function driveModel(episode: Playable, model: MeteredModel, chosen: Sampling): Promise<void> {
-  const tools = (): ToolSpec[] =>
-    episode.tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
   const ask = async (given: Sampling): Promise<CallResult> =>
-    model({ ...(await episode.conversation()), tools: tools(), sampling: given }, episode.msLeft);
+    model({ ...(await episode.conversation()), tools: toolSpecsOf(episode), sampling: given }, episode.msLeft);
   while (!episode.stopReason) {
     const sampling = { ...episode.sampling, ...chosen };
     let maxTokens = Math.min(sampling.maxTokens ?? Infinity, episode.tokensLeft);

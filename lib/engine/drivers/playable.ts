@@ -19,3 +19,8 @@ export interface Playable {
   step(action: Action): Promise<void>;
   stop(reason: StopReason): void;
 }
+
+/** The tools as an agent is told of them. */
+export function toolSpecsOf({ tools }: Playable): ToolSpec[] {
+  return tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+}

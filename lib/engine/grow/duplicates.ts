@@ -3,7 +3,8 @@ import { formatPercent } from '@/lib/core/format';
 import { canonicalJson, jsonText } from '@/lib/core/json';
 import type { Manifest } from '@/lib/core/manifest';
 import { promptText, type Task } from '@/lib/core/task';
-import { folded, shortTargets } from '../audit/target';
+import { shortTargets } from '../audit/target';
+import { folded } from '../scorers/words';
 
 /** Shares of word pairs in common, from which two tasks are one. */
 const ALIKE = { always: 0.9, withSameAnswer: 0.6 };

@@ -11,7 +11,8 @@ import { excerpt } from '@/lib/core/text';
 import { placeInBand } from '@/lib/stats/bands';
 import { audit, type AuditOptions } from '../audit';
 import { ECHO } from '../audit/checks/echo';
-import { folded, shortTargets, standsIn } from '../audit/target';
+import { shortTargets } from '../audit/target';
+import { folded, standsIn } from '../scorers/words';
 
 function statesAnswer({ scoring }: Manifest, task: Task): boolean {
   return shortTargets(scoring, task).some((target) => standsIn(folded(target), folded(promptText(task.prompt))));

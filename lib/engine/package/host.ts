@@ -3,6 +3,7 @@
 import type { Definition } from '@/lib/core/definition';
 import { messageOf } from '@/lib/core/errors';
 import { imageOf } from '@/lib/core/image';
+import { tryJson } from '@/lib/core/json';
 import { RolloutError } from '@/lib/core/outcome';
 import { PACKAGE_PYTHON } from '@/lib/core/package-image';
 import { SANDBOX_PATHS, type SandboxDriver, type SandboxProcess } from '@/lib/core/sandbox';
@@ -144,7 +145,7 @@ class Host {
     const broken = (why: string): void => this.end({ type: 'died', why, cap: null });
     for await (const text of linesOf(program.stdout)) {
       if (text === null) return broken('It sent a conversation that is too long.');
-      const line = parsed(text);
+      const line = lineSchema.safeParse(tryJson(text)).data;
       if (!line) return broken('It sent a line that the hub cannot read.');
       if (line.type !== 'ready') {
         const inbox = this.inboxes.get(line.rollout);
@@ -160,14 +161,6 @@ class Host {
         );
       }
     }
-  }
-}
-
-function parsed(text: string): ReturnType<typeof lineSchema.parse> | undefined {
-  try {
-    return lineSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
   }
 }
 

@@ -111,12 +111,12 @@ function placeProblems(spec: ScorerSpec, earlier: readonly ScorerSpec[]): Proble
   ];
 }
 
-/** Faults of the rubric as a whole. Fields are paths from the manifest's root. */
 function isBounded(spec: Scoring['rubric'][number]): boolean {
   if (spec.type === 'rewards') return spec.clip !== false;
   return spec.type !== 'package' && !('file' in spec && spec.file);
 }
 
+/** Faults of the rubric as a whole. Fields are paths from the manifest's root. */
 export function checkRubric({ rubric, pass }: Scoring): Problem[] {
   const problems: Problem[] = rubric.flatMap((spec, index) =>
     placeProblems(spec, rubric.slice(0, index)).map((problem) => ({

@@ -8,14 +8,13 @@ import type { SpecOf } from '@/lib/core/scoring';
 import type { Task } from '@/lib/core/task';
 import { fillTemplate } from '@/lib/core/templates';
 import { excerpt } from '@/lib/core/text';
-import { placesOf } from '../audit/target';
 import { keptPageSchema, PAGE_ARTIFACT, type KeptPage, type PageElement } from '../harness/browser/page';
 import { faultOf, type SpecCheck } from '../spec-check';
 import { compilePattern } from './patterns';
 import type { Scorer } from './scorer';
 import { listIn, sized } from './state/expectations';
 import { tally } from './state/tally';
-import { foldCase, singleSpaced } from './words';
+import { foldCase, placesOf, singleSpaced } from './words';
 
 type Spec = SpecOf<'page'>;
 type Same = (text: string) => string;

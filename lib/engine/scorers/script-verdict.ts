@@ -5,6 +5,7 @@ import { RolloutError, type Mark } from '@/lib/core/outcome';
 import type { CommandResult } from '@/lib/core/sandbox';
 import type { SpecOf } from '@/lib/core/scoring';
 import { excerpt, storableText } from '@/lib/core/text';
+import { markedLines } from './marked-lines';
 import type { Verdict } from './scorer';
 
 const reportSchema = z.discriminatedUnion('type', [
@@ -22,7 +23,6 @@ const reportSchema = z.discriminatedUnion('type', [
     trace: z.string(),
   }),
 ]);
-type Report = z.infer<typeof reportSchema>;
 
 const TAIL_LENGTH = 2000;
 /** Under rlimits nothing is killed: an allocation fails, and the runtime's last words say so. */
@@ -32,16 +32,6 @@ const FAILURES = {
   disk: 'The script filled its disk.',
   processes: 'The script started too many processes.',
 };
-
-function readReports(text: string, token: string): Report[] {
-  return text.split('\n').flatMap((line) => {
-    try {
-      return line.startsWith(token) ? [reportSchema.parse(JSON.parse(line.slice(token.length)))] : [];
-    } catch {
-      return [];
-    }
-  });
-}
 
 function withDetail(sentence: string, detail: string): string {
   const text = detail.trim();
@@ -55,7 +45,7 @@ export function verdictOf(
   token: string,
   onImage: boolean,
 ): Verdict {
-  const reports = readReports(report, token);
+  const reports = markedLines(report, token, reportSchema);
   const last = reports.at(-1);
   const printed = `${output.head}${output.tail}`;
   const scoring = reports.some(({ type }) => type === 'loaded');

@@ -29,6 +29,23 @@ export function splitsWord(text: string, index: number): boolean {
   return INSIDE_WORD.test(text);
 }
 
+export function folded(text: string): string {
+  return foldCase(canonical(text));
+}
+
+/** Where it stands as a whole word or number. */
+export function placesOf(word: string, text: string): number[] {
+  const places = [];
+  for (let at = text.indexOf(word); at >= 0 && word; at = text.indexOf(word, at + word.length)) {
+    if (!splitsWord(text, at) && !splitsWord(text, at + word.length)) places.push(at);
+  }
+  return places;
+}
+
+export function standsIn(word: string, text: string): boolean {
+  return placesOf(folded(word), folded(text)).length > 0;
+}
+
 const LIST_ITEMS = 4;
 const ITEM_WORDS = 4;
 const LIST_WINDOW = 200;

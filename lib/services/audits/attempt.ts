@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuditReport } from '@/lib/core/audit';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
-import type { SandboxDriver, Sandboxes } from '@/lib/core/sandbox';
+import { forParty, type Sandboxes } from '@/lib/core/sandbox';
 import { excerpt, storableText } from '@/lib/core/text';
 import { audit, type SplitTask } from '@/lib/engine/audit';
 import { config } from '@/lib/infra/config';
@@ -76,10 +76,7 @@ async function play(
     onWait: (reason) => (recorder.waiting = reason && 'Waiting to call the judge again.'),
   });
   // As a party of its own, it takes no more than an even share of the sandboxes from any run.
-  const sandboxes: SandboxDriver = {
-    status: () => host.sandboxes.status(),
-    open: (spec, aborted) => host.sandboxes.open({ ...spec, party: `audit-${row.id}` }, aborted),
-  };
+  const sandboxes = forParty(host.sandboxes, `audit-${row.id}`);
   const rest = pacer(recorder, host, signal);
   const report = await audit({
     definition,

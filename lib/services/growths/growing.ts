@@ -1,7 +1,7 @@
 // A worker's part: claim a growth, keep its lease, and record how it ended. The row says what is to be done.
 import { HubError } from '@/lib/core/errors';
 import { RolloutError, RunPause } from '@/lib/core/outcome';
-import type { SandboxDriver, Sandboxes } from '@/lib/core/sandbox';
+import { forParty, type Sandboxes } from '@/lib/core/sandbox';
 import { excerpt, storableText } from '@/lib/core/text';
 import { db, type Prisma, type Row } from '@/lib/infra/db';
 import { log } from '@/lib/infra/log';
@@ -31,10 +31,7 @@ async function work(growth: Row.Growth, host: Sandboxes, signal: AbortSignal): P
   if (readiness.type !== 'ready')
     return { ...(readiness.type === 'waiting' ? REQUEUED : { status: 'paused' }), message: readiness.message };
   // As a party of its own, it takes no more than an even share of the sandboxes from any run.
-  const sandboxes: SandboxDriver = {
-    status: () => host.status(),
-    open: (spec, aborted) => host.open({ ...spec, party: `growth-${growth.id}` }, aborted),
-  };
+  const sandboxes = forParty(host, `growth-${growth.id}`);
   await new Grower(growth, { version, definition, sandboxes, secrets: readiness.secrets, signal }).grow();
   return null;
 }

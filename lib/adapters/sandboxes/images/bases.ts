@@ -3,14 +3,13 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
-import { z } from 'zod';
 import { messageOf } from '@/lib/core/errors';
 import type { BuildOptions } from '@/lib/core/image-schema';
 import { RolloutError } from '@/lib/core/outcome';
 import { targetOf } from '@/lib/infra/addresses';
 import { entryOf, type EgressRules } from '../network/egress';
 import { entriesOf } from './archive';
-import { parseReference, pull } from './registry';
+import { imageConfigSchema, parseReference, pull } from './registry';
 import type { ImageConfig, Shelf, Shelved } from './shelf';
 
 export interface BaseSources {
@@ -31,15 +30,11 @@ export function mappedSource(name: string, map: BaseSources['map']): string | un
   return entryFor(name) ?? entryFor(name.replace(/(?<=:[\w.-]+)@sha256:\w+$/, ''));
 }
 
-const configSchema = z.object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() });
-
 /** An archive has no ENV or WORKDIR, so they may lie beside it, as `docker inspect` prints an image's Config. */
 async function configBeside(archive: string): Promise<ImageConfig> {
   const text = await readFile(`${archive}.json`, 'utf8').catch(() => '{}');
   try {
-    const { Env, WorkingDir } = configSchema.parse(JSON.parse(text.trim()));
-    const pairs = (Env ?? []).map((pair): [string, string] => [pair.replace(/=.*/s, ''), pair.replace(/^[^=]*=?/, '')]);
-    return { variables: Object.fromEntries(pairs), workdir: WorkingDir || '/' };
+    return imageConfigSchema.parse(JSON.parse(text.trim()));
   } catch {
     throw new RolloutError(
       'platform',

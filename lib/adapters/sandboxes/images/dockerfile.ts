@@ -1,6 +1,7 @@
 // Reads a Dockerfile into stages and steps. What cannot be built is refused here, before anything runs.
 import { Copy, DockerfileParser, ModifiableInstruction, Run, type Instruction } from 'dockerfile-ast';
 import { z } from 'zod';
+import { tryJson } from '@/lib/core/json';
 import { RolloutError } from '@/lib/core/outcome';
 
 export type Action =
@@ -73,11 +74,7 @@ export function wordsOf(text: string, variables: Variables): string[] {
 }
 
 function jsonWords(text: string): string[] | undefined {
-  try {
-    return z.array(z.string()).min(1).parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return z.array(z.string()).min(1).safeParse(tryJson(text)).data;
 }
 
 function withHeredoc(instruction: Run | Copy, raw: string, mode: string): Action {

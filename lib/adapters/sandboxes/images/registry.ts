@@ -31,9 +31,14 @@ const manifestSchema = z.union([
   z.object({ manifests: z.array(blobSchema.extend({ platform: platformSchema.optional() })) }),
   z.object({ config: blobSchema, layers: z.array(blobSchema).max(256) }),
 ]);
-const configSchema = z.object({
-  config: z.object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() }).nullish(),
-});
+/** As `docker inspect` prints an image's Config. */
+export const imageConfigSchema = z
+  .object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() })
+  .transform(({ Env, WorkingDir }): ImageConfig => {
+    const pairs = (Env ?? []).map((pair): [string, string] => [pair.replace(/=.*/s, ''), pair.replace(/^[^=]*=?/, '')]);
+    return { variables: Object.fromEntries(pairs), workdir: WorkingDir || '/' };
+  });
+const configSchema = z.object({ config: imageConfigSchema.nullish() });
 const tokenSchema = z.object({ token: z.string().optional(), access_token: z.string().optional() });
 
 /** As Docker reads it. A scheme and a password may come first, which only the operator's own names have. */
@@ -170,16 +175,12 @@ export async function pull(
     throw new Error('Its layers are compressed with zstd. Use a copy with gzip layers.');
   }
   const { config } = await parsed(await fetch('blobs', manifest.config.digest), configSchema);
-  const variables = (config?.Env ?? []).map((line): [string, string] => [
-    line.replace(/=.*/s, ''),
-    line.replace(/^[^=]*=?/, ''),
-  ]);
   return {
     entries: flattened(
       fetch,
       manifest.layers.map(({ digest }) => digest),
       log,
     ),
-    config: { variables: Object.fromEntries(variables), workdir: config?.WorkingDir || '/' },
+    config: config ?? imageConfigSchema.parse({}),
   };
 }

@@ -4,10 +4,9 @@ import { jsonText } from '@/lib/core/json';
 import type { Manifest } from '@/lib/core/manifest';
 import { promptText } from '@/lib/core/task';
 import { exceedsChance } from '@/lib/stats/excess';
-import { singleSpaced } from '../../scorers/words';
+import { folded, placesOf, singleSpaced } from '../../scorers/words';
 import type { Wording } from '../controls/control';
 import type { Subject } from '../subject';
-import { folded, placesOf } from '../target';
 import { finding, notRun, ofTasks, type Outcome } from './outcome';
 
 const SHUFFLES = 10;

@@ -1,8 +1,8 @@
 // A control is an agent whose work ought to fail.
 import type { Manifest } from '@/lib/core/manifest';
 import type { Task } from '@/lib/core/task';
+import { standsIn } from '../../scorers/words';
 import { readsReply, shuffled, type Subject, type Work } from '../subject';
-import { standsIn } from '../target';
 
 /** Ways to look into a pass. Each says whether that passes too. */
 export interface Retrial {

@@ -1,10 +1,10 @@
 // Answers that are wrong, and that a loose comparison would take for right.
-import { isExactNumber, jsonText, parseJson, type Json } from '@/lib/core/json';
+import { isExactNumber, jsonText, tryExactJson, type Json } from '@/lib/core/json';
 import type { ScorerSpec } from '@/lib/core/scoring';
 import { Exact } from '../../scorers/numerals';
-import { splitsWord } from '../../scorers/words';
+import { splitsWord, standsIn } from '../../scorers/words';
 import { answering } from '../subject';
-import { comparer, standsIn, withForeignTarget } from '../target';
+import { comparer, withForeignTarget } from '../target';
 import { replyUnread, type Control, type Try } from './control';
 
 type Miss = [note: string, answer: string];
@@ -41,14 +41,6 @@ function altered(value: Json): Json {
   return { ...value, [key]: altered(value[key] ?? null) };
 }
 
-function structured(text: string): Json | undefined {
-  try {
-    return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function wordMisses(target: string): Miss[] {
   const letters = [...target];
   const misses: Miss[] = [];
@@ -67,7 +59,7 @@ function missesOf(target: string, spec: ScorerSpec | undefined): Miss[] {
   if (spec?.type === 'math') return /infty|∞/.test(target) ? [] : [['The target plus one.', `(${target})+1`]];
   if (spec?.type === 'number')
     return /\d/.test(target) ? [['The right digits with one more in front.', target.replace(/\d/, '7$&')]] : [];
-  const value = structured(target);
+  const value = /^\s*[[{]/.test(target) ? tryExactJson(target) : undefined;
   if (value !== undefined) return [['One value is changed.', jsonText(altered(value))]];
   // A judge may rightly forgive a slip of spelling.
   return spec?.type === 'judge' ? [] : wordMisses(target);

@@ -5,7 +5,7 @@ import { jsonText, stringifyJson } from '@/lib/core/json';
 import type { DatabaseSpec } from '@/lib/core/parts/tools';
 import type { Sandbox } from '@/lib/core/sandbox';
 import { taskPath } from '@/lib/core/templates';
-import type { Artifact } from '../../artifacts';
+import { textArtifact, type Artifact } from '../../artifacts';
 import { redacted } from '../../redact';
 import type { PartContext, Tool } from '../part';
 import { changesSchema, describeChanges } from './changes';
@@ -24,10 +24,6 @@ export interface OpenDatabase {
   /** Once every part is set up: changes count from here. */
   start(): Promise<Tool[]>;
   leave(): Promise<Artifact[]>;
-}
-
-export function textArtifact(name: string, text: string): Artifact {
-  return { name, mediaType: name.endsWith('.json') ? 'application/json' : 'text/plain', content: Buffer.from(text) };
 }
 
 /** It is sent as text, so that all tasks share one copy of the files, and none sees another's seed. */

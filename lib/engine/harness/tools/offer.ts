@@ -11,7 +11,7 @@ import type { Failure } from './guest';
 import { argumentFault, schemaSchema, type Schema } from './schema';
 
 export const NO_OUTPUT = '[No output.]';
-export const MAX_TOOLS = 512;
+const MAX_TOOLS = 512;
 const MAX_NAME_LENGTH = 64;
 const MAX_NESTING = 64;
 const MAX_ARGUMENT_CHARACTERS = 1_000_000;

@@ -10,7 +10,7 @@ import {
   type TerminalSpec,
 } from '@/lib/core/parts/workspace';
 import type { Sandbox } from '@/lib/core/sandbox';
-import type { Artifact } from '../../artifacts';
+import { textArtifact, type Artifact } from '../../artifacts';
 import type { PartContext } from '../part';
 import { CARRY_SECONDS, killAll, MB, runStep, scratchFolder, StepFailure } from './guest';
 import { leadsAstray } from './links';
@@ -48,7 +48,7 @@ export async function snapshot(sandbox: Sandbox, spec: TerminalSpec): ReturnType
 }
 
 function changesArtifact(changes: Changes): Artifact {
-  return { name: LEFT.changes, mediaType: 'application/json', content: Buffer.from(JSON.stringify(changes)) };
+  return textArtifact(LEFT.changes, JSON.stringify(changes));
 }
 
 type Known = Map<string, { print: string; type: Entry['type'] }>;

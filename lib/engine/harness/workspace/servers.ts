@@ -4,11 +4,10 @@ import { z } from 'zod';
 import { tryJson } from '@/lib/core/json';
 import { LEFT, serverSchema, type LeftServer } from '@/lib/core/left';
 import { SANDBOX_PATHS, type Sandbox } from '@/lib/core/sandbox';
-import type { Artifact } from '../../artifacts';
+import { textArtifact, type Artifact } from '../../artifacts';
 import { awakeMs } from '../../clock';
 import { redacted } from '../../redact';
 import type { PartContext } from '../part';
-import { textArtifact } from '../tools/database';
 import { shown } from './shell';
 
 export const POLL_MS = 200;

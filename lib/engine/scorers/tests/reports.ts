@@ -2,6 +2,7 @@
 import { SaxesParser } from 'saxes';
 import { z } from 'zod';
 import { messageOf } from '@/lib/core/errors';
+import { markedLines } from '../marked-lines';
 import type { TestResult, TestRun } from './results';
 
 const NOTE_LENGTH = 1500;
@@ -15,19 +16,9 @@ const lineSchema = z.union([
   z.tuple([z.enum(['started', 'done', 'disarmed'])]),
 ]);
 
-function linesOf(report: string, token: string): z.infer<typeof lineSchema>[] {
-  return report.split('\n').flatMap((line) => {
-    try {
-      return line.startsWith(token) ? [lineSchema.parse(JSON.parse(line.slice(token.length)))] : [];
-    } catch {
-      return [];
-    }
-  });
-}
-
 /** Null when the runner did not start. */
 export function readRunner(report: string, token: string): TestRun | null {
-  const lines = linesOf(report, token);
+  const lines = markedLines(report, token, lineSchema);
   const said = (word: string): boolean => lines.some(([type]) => type === word);
   if (!said('started')) return null;
   const results = lines.flatMap((line): TestResult[] =>
