@@ -48,9 +48,9 @@ export function meaningOf({ verdict, audited, underWay, overturned, customJudge 
   ].join(' ');
 }
 
-/** For pages that show scores. */
+/** For pages that show scores. A sound version with no caveat needs no more than its badge. */
 export function AuditNotice({ place, audit }: VerdictProps): ReactNode {
-  if (!audit) return null;
+  if (!audit || (audit.verdict === 'sound' && caveatsOf(audit).length === 0)) return null;
   const doubted = audit.verdict === 'flawed' || audit.overturned > 0;
   const link = (
     <Link href={environmentHref(place, 'audit')} className="link">

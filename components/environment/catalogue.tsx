@@ -1,7 +1,7 @@
 // A client component, so that the page carries its rows' data, and not all of their markup a second time.
 'use client';
 
-import { Activity, Ban, Download, GitFork, Lock, ShieldAlert, Star } from 'lucide-react';
+import { Activity, Ban, Download, GitFork, ShieldAlert, Star } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EnvironmentSummary } from '@/lib/core/api/registry';
 import { bandText } from '@/lib/core/band';
@@ -13,6 +13,7 @@ import { Card } from '../ui/card';
 import { cn } from '../ui/cn';
 import { Link } from '../ui/link';
 import { useUnpacked, type Packed } from '../ui/packed';
+import { PrivateBadge } from '../ui/private-badge';
 import { IconShapes, RepeatedIcon } from '../ui/repeated-icon';
 import { Time } from '../ui/time';
 import { harnessLabel } from './labels';
@@ -54,11 +55,7 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
             place={{ owner, name, version: environment.yanked ? version : undefined }}
             audit={environment.audit}
           />
-          {environment.visibility === 'private' && (
-            <Badge tone="outline">
-              <Lock /> Private
-            </Badge>
-          )}
+          {environment.visibility === 'private' && <PrivateBadge />}
           {environment.takedown && (
             <Badge tone="fail">
               <ShieldAlert /> Taken down
@@ -115,7 +112,7 @@ function Row({ environment }: { environment: EnvironmentSummary }): ReactNode {
             {best.substituted && <span className="text-muted text-xs lg:block"> image substituted</span>}
           </Link>
         ) : (
-          <span className="text-muted text-xs">{environment.resultsOnly ? 'Uploads only' : 'No ranked model'}</span>
+          <span className="text-muted text-xs">{environment.resultsOnly ? 'Uploads only' : '–'}</span>
         )}
       </div>
       <Time value={environment.updatedAt} className="text-muted text-right text-xs max-lg:hidden" />

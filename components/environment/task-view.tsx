@@ -15,6 +15,9 @@ import type { Place } from './links';
 
 const ROLES = { system: 'System', user: 'User', assistant: 'Assistant' };
 
+/** Leaves room for prompts that their authors wrapped at 120 columns. */
+const SHORT_LABELS = 'sm:*:grid-cols-[3.5rem_minmax(0,1fr)]';
+
 interface PartProps {
   label: ReactNode;
   text: string;
@@ -74,7 +77,7 @@ export function TaskView({
   const tools = [...new Set(harness.tools.map(({ type }) => type))].join(', ');
   return (
     <>
-      <dl className="divide-y">
+      <dl className={cn('divide-y', SHORT_LABELS)}>
         {task.prompt.length === 0 ? (
           // Imported results may name a task and say no more of it.
           <TaskPart label="Id" text={task.id} limit={limit} />
@@ -90,7 +93,7 @@ export function TaskView({
           <p className="text-muted flex items-center gap-1.5 px-4 pt-3 text-xs">
             <EyeOff className="size-3.5" /> The model does not see this
           </p>
-          <dl>
+          <dl className={SHORT_LABELS}>
             <TaskPart
               label="Answer"
               text={jsonText(task.answer)}

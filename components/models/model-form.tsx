@@ -5,6 +5,7 @@ import { useState, type ChangeEvent, type ReactNode } from 'react';
 import * as api from '@/lib/core/api/models';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
+import { DialogFooter } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Checkbox, Input, Select } from '../ui/input';
 import { Notice } from '../ui/notice';
@@ -159,7 +160,7 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
       {otherError && <Notice tone="fail">{otherError}</Notice>}
       {tested?.connection === JSON.stringify(connection) && <TestResult result={tested.result} />}
 
-      <div className="flex flex-wrap justify-end gap-2">
+      <DialogFooter>
         <Button
           pending={test.pending}
           onClick={async () => {
@@ -172,7 +173,7 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
         <Button type="submit" variant="primary" pending={save.pending}>
           Save model
         </Button>
-      </div>
+      </DialogFooter>
     </form>
   );
 }

@@ -112,7 +112,7 @@ function usageOf({ turns, seconds, tokens, costUsd, attempts }: Rollout): string
 }
 
 function consequence(kind: ErrorKind, graded: boolean): string {
-  const retry = graded ? 'grades this same transcript again' : 'runs it again';
+  const retry = graded ? 'grades this same transcript again' : 'plays it again';
   return `${BLAME[kind]} That is not the agent's doing, so it has no reward and is left out of the score. Retrying the run ${retry}.`;
 }
 

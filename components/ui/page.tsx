@@ -1,3 +1,4 @@
+import { ChevronLeft } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { cn } from './cn';
 import { Link } from './link';
@@ -17,7 +18,7 @@ export interface Crumb {
   label: string;
 }
 
-/** The pages above this one. */
+/** The pages above this one. One alone would pass for a heading, so it points back. */
 export function Breadcrumbs({ items, className }: { items: Crumb[]; className?: string }): ReactNode {
   return (
     <nav aria-label="Breadcrumb" className={cn('text-muted flex flex-wrap gap-x-1.5', className)}>
@@ -25,6 +26,7 @@ export function Breadcrumbs({ items, className }: { items: Crumb[]; className?: 
         <span key={href} className="min-w-0 wrap-anywhere">
           {index > 0 && <span aria-hidden>/&ensp;</span>}
           <Link href={href} className="hover:text-fg hover:underline">
+            {items.length === 1 && <ChevronLeft className="mr-0.5 -ml-1 inline align-[-3px]" />}
             <bdi>{label}</bdi>
           </Link>
         </span>

@@ -1,4 +1,4 @@
-import { Download, Lock, Play } from 'lucide-react';
+import { Download, Play } from 'lucide-react';
 import type { Metadata } from 'next';
 import { cache, type ReactNode } from 'react';
 import { DeleteSubsetButton } from '@/components/bands/subset-actions';
@@ -6,7 +6,6 @@ import { environmentHref } from '@/components/environment/links';
 import { taskLines } from '@/components/environment/task-line';
 import { TaskTable } from '@/components/environment/task-table';
 import { DatasetMenu } from '@/components/train/downloads';
-import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Command } from '@/components/ui/copy';
@@ -15,6 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { pack } from '@/components/ui/packed';
 import { Page, PageHeader, Section } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { PrivateBadge } from '@/components/ui/private-badge';
 import { hrefWith } from '@/components/ui/query';
 import { Fact, Facts } from '@/components/ui/stat';
 import { Time } from '@/components/ui/time';
@@ -128,13 +128,7 @@ export default async function SubsetPage({ params, searchParams }: Props): Promi
           { href: environmentHref(place), label: ref },
           { href: tasksHref, label: `Tasks in ${split}` },
         ]}
-        badges={
-          subset.visibility === 'private' && (
-            <Badge tone="outline">
-              <Lock /> Private
-            </Badge>
-          )
-        }
+        badges={subset.visibility === 'private' && <PrivateBadge />}
         description={`A subset of ${plural(subset.tasks, 'task')}, chosen from ${plural(subset.measured, 'measured task')}. Later trials never change it.`}
         actions={
           <>

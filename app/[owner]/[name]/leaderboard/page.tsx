@@ -2,6 +2,7 @@ import { Play, Trophy } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { PreparingNotice } from '@/components/environment/package-cards';
+import { elsewhere } from '@/components/leaderboard/elsewhere';
 import { awaitsPreparing } from '@/lib/core/package';
 import { AuditNotice } from '@/components/audits/verdict';
 import { ExportMenu } from '@/components/export/export-menu';
@@ -82,7 +83,7 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
         )}
         {uploads.length > 0 && entries.length + baselines.length === 0 && (
           <>
-            {!board.resultsOnly && <Notice>{elsewhere(board).meaning}</Notice>}
+            {!board.resultsOnly && <Notice>{elsewhere(board.uploads).meaning}</Notice>}
             <Uploads board={board} />
           </>
         )}
@@ -93,7 +94,7 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
       )}
 
       {uploads.length > 0 && entries.length + baselines.length > 0 && (
-        <Section title={elsewhere(board).title} description={elsewhere(board).meaning}>
+        <Section title={elsewhere(board.uploads).title} description={elsewhere(board.uploads).meaning}>
           <Uploads board={board} />
         </Section>
       )}
@@ -115,16 +116,6 @@ export default async function LeaderboardPage(props: TabProps): Promise<ReactNod
   );
 }
 
-const UPLOADS = 'These results were made elsewhere and uploaded, so they rank only among themselves.';
-
-function elsewhere({ uploads }: Leaderboard): { title: string; meaning: string } {
-  if (uploads.every(({ origin }) => origin === 'upload')) return { title: 'Uploaded results', meaning: UPLOADS };
-  return {
-    title: uploads.every(({ origin }) => origin === 'outside') ? 'Outside agents' : 'Outside agents and uploads',
-    meaning: 'This hub did not call these models, so they rank only among themselves.',
-  };
-}
-
 function EarlierRuns({ from, to, runs, scoringChanged }: LeftBehind): ReactNode {
   const action = (
     <Button asChild size="sm">
@@ -141,7 +132,7 @@ function EarlierRuns({ from, to, runs, scoringChanged }: LeftBehind): ReactNode 
 
 function Uploads({ board }: { board: Leaderboard }): ReactNode {
   const note = board.entries.length === 0 && <RankRule board={board} />;
-  return <RankedEntries label={elsewhere(board).title} rows={pack({ entries: board.uploads })} note={note} />;
+  return <RankedEntries label={elsewhere(board.uploads).title} rows={pack({ entries: board.uploads })} note={note} />;
 }
 
 function RankRule({ board }: { board: Leaderboard }): ReactNode {

@@ -26,7 +26,7 @@ import { ALL_SETUPS, type Bands, type DifficultySource, type SourceQuery } from 
 import { taskMarkSchema, taskSortSchema, type Environment } from '@/lib/core/api/registry';
 import { leftOutText } from '@/lib/core/audit-status';
 import { bandRange, sourceTitle } from '@/lib/core/band-text';
-import { formatCount, plural } from '@/lib/core/format';
+import { plural } from '@/lib/core/format';
 import { orFirstPage } from '@/lib/http/page';
 import { filterTasks } from '@/lib/services/bands/tasks';
 import { readSubsets } from '@/lib/services/subsets/find';
@@ -117,9 +117,10 @@ export default async function TasksPage(props: TabProps): Promise<ReactNode> {
     label: (
       <>
         {hidden && <EyeOff role="img" aria-label="Hidden" />}
-        {name} <span className="text-muted text-xs font-normal">{formatCount(tasks)}</span>
+        {name}
       </>
     ),
+    count: tasks,
   }));
   if (split.hidden && !environment.maintainer) {
     return (
