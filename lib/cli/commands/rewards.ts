@@ -96,6 +96,7 @@ interface GroupOptions extends Shared, CastOptions, ModelOptions, Sampling {
   textTools?: true;
   maxTurns?: number;
   maxSeconds?: number;
+  secret?: string[];
 }
 
 function describeGroups({ environment, groups, halted }: api.GroupsReply): string {
@@ -127,6 +128,7 @@ async function rollOut(ref: string, options: GroupOptions, command: Command): Pr
     toolProtocol: options.textTools && 'text',
     sampling: samplingOf(options),
     limits: { turns: options.maxTurns, seconds: options.maxSeconds },
+    secrets: options.secret,
   };
   const reply = await call(api.rollOutGroups, { params, query: { version }, body, onProgress });
   if (output) await saveLines(reply.groups, output);
@@ -166,6 +168,11 @@ export function addRewardCommands(program: Command): void {
     .option('--episode-seed <n>', 'decides what is random in the episodes (default: 0)', integerOption)
     .option('--max-turns <n>', "in place of the version's limit", integerOption)
     .option('--max-seconds <n>', "in place of the version's limit", numberOption)
+    .option(
+      '--secret <variable>',
+      'pass on one of your stored secrets that the manifest lists; may be repeated',
+      collect,
+    )
     .option('--concurrency <n>', 'rollouts in flight at once (default: 64)', integerOption)
     .option('--owner <team>', 'the team whose saved models and quota it uses')
     .option('-o, --output <file>', 'write one group a line there, as JSON Lines');

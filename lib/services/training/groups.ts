@@ -16,6 +16,7 @@ import { mayUseLoopback } from '../models/endpoints';
 import { readableSplit } from '../registry/tasks';
 import { prepareRun, type PreparedRun } from '../runs/prepare';
 import { requireScorer, resultsFor, subjectOf } from '../score';
+import { launcherSecrets } from '../teams/secret-values';
 import { askWorker } from '../work/ask';
 import { admitRollouts } from './admission';
 import { findTasks } from './tasks';
@@ -64,8 +65,10 @@ export async function rollOutGroups(
     if ('error' in task) throw new HubError(task.error.code, task.error.message);
     return [taskKey(task.id), task];
   });
+  const subject = await subjectOf(owner, version);
   const call = {
-    ...(await subjectOf(owner, version)),
+    ...subject,
+    secrets: { ...(await launcherSecrets(owner.namespaceId, asRun.secrets ?? [])), ...subject.secrets },
     tasks,
     models: { setup, credentials, allowLoopback: mayUseLoopback(owner.admin) },
     plan: { ids, size, seed, advantage, tokens, concurrency: asRun.concurrency },

@@ -13,6 +13,7 @@ import { ERROR_WITHHELD } from '@/lib/services/runs/withheld';
 import { scoreCompletions, scoreReply } from '@/lib/services/score';
 import { downloadDataset } from '@/lib/services/subsets/download';
 import { usageOf } from '@/lib/services/teams/quotas';
+import { setSecret } from '@/lib/services/teams/secrets';
 import { downloadExamples } from '@/lib/services/training/examples';
 import { rollOutGroups } from '@/lib/services/training/groups';
 import { useDatabase } from '../../support/database';
@@ -206,6 +207,19 @@ test('groups leave errors out of the baseline, mark zero variance, and keep to t
   await expect(groups(solveSum, { split: 'held' }, stranger)).rejects.toEqual(refused('hidden_split'));
   await expect(groups(solveSum, { tasks: ['secret'] }, stranger)).rejects.toEqual(refused('not_found'));
   await expect(groups(solveSum, { tasks: Array(5).fill('t2'), size: 256 })).rejects.toEqual(refused('too_large'));
+});
+
+test("groups get the launcher's secrets that they name, as a run does", async () => {
+  const { user, groups } = await published(
+    sums(
+      { launcherSecrets: ['LICENCE'], scoring: { rubric: [{ name: 'given', type: 'script', file: 'given.js' }] } },
+      { 'given.js': "export const score = () => process.env.LICENCE === 'the-licence';" },
+    ),
+  );
+  await setSecret(user, { owner: user.name }, 'LICENCE', 'the-licence');
+  const rewardWith = async (secrets?: string[]) =>
+    (await groups(solveSum, { tasks: ['t1'], size: 1, secrets })).groups[0]?.meanReward;
+  expect([await rewardWith(['LICENCE']), await rewardWith()]).toEqual([1, 0]);
 });
 
 test('each turn of a rollout with tools has its tokens, less what the server refuses', async () => {
