@@ -14,6 +14,7 @@ import { Stat, Stats } from '@/components/ui/stat';
 import { Time } from '@/components/ui/time';
 import { bandRange } from '@/lib/core/band-text';
 import { sourceTitle, STANDING_LABELS, standingSchema, totalsOf } from '@/lib/core/curriculum';
+import { HubError } from '@/lib/core/errors';
 import { formatCount, formatPercent, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { hubUrl, orFirstPage, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
@@ -29,6 +30,11 @@ interface Props {
 const TASKS_PER_PAGE = 25;
 
 const load = cache(async (id: string) => orNotFound(readJob(await currentCaller(), id)));
+
+function ifHidden(error: unknown): HubError {
+  if (error instanceof HubError && error.code === 'hidden_split') return error;
+  throw error;
+}
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: `Training job ${(await load((await params).id)).name}` };
@@ -46,7 +52,7 @@ export default async function TrainingJobPage({ params, searchParams }: Props): 
       ? orFirstPage(
           listJobTasks(caller, id, { source: number, standing, cursor: query.cursor, limit: TASKS_PER_PAGE }),
           `/training-jobs/${id}`,
-        )
+        ).catch(ifHidden)
       : null,
   ]);
   const { served, reported, usefulShare } = totalsOf(sources);
@@ -105,8 +111,14 @@ export default async function TrainingJobPage({ params, searchParams }: Props): 
       {listed && page && (
         <div id="tasks">
           <Section title={`${standing ? STANDING_LABELS[standing] : 'Tasks'}: ${sourceTitle(listed)}`}>
-            <JobTaskTable source={listed} tasks={page.tasks} />
-            <Pagination nextCursor={page.nextCursor} />
+            {page instanceof HubError ? (
+              <p className="text-muted">{page.message}</p>
+            ) : (
+              <>
+                <JobTaskTable source={listed} tasks={page.tasks} />
+                <Pagination nextCursor={page.nextCursor} />
+              </>
+            )}
           </Section>
         </div>
       )}

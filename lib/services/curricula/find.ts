@@ -15,7 +15,7 @@ const RELATIONS = {
   owner: { select: { name: true } },
   sources: {
     orderBy: { number: 'asc' },
-    include: { version: { select: { version: true, environment: { include: WITH_OWNER } } } },
+    include: { version: { select: { version: true, splits: true, environment: { include: WITH_OWNER } } } },
   },
 } as const;
 

@@ -5,8 +5,10 @@ import type { Caller } from '@/lib/core/caller';
 import type { Standing } from '@/lib/core/curriculum';
 import { HubError } from '@/lib/core/errors';
 import { db } from '@/lib/infra/db';
+import { seesTasks } from '../access';
 import { quarantinedPositions } from '../audits/marks';
 import { offsetOf } from '../paging';
+import { storedSplits } from '../registry/resolve';
 import { readEvals } from './evals';
 import { findJob, type FoundSource } from './find';
 
@@ -49,15 +51,26 @@ export async function readProgress(caller: Caller, id: string): Promise<JobProgr
   return { stepsPerPoint, points: pointsOf(null), sources, evals };
 }
 
+/** The tasks that a list lacks are the held-out ones, so it would tell what a hidden split holds. */
+function requireHeldOutSeen(caller: Caller, sources: FoundSource[]): void {
+  for (const { heldOut, version } of sources) {
+    const split = storedSplits(version.splits).find(({ name }) => name === heldOut);
+    if (!split || seesTasks(caller, version.environment, split)) continue;
+    const why = `The job passes over tasks that it holds out, and the split "${split.name}" is hidden.`;
+    throw new HubError('hidden_split', `${why} Only its maintainers list these tasks.`);
+  }
+}
+
 export async function listJobTasks(
   caller: Caller,
   id: string,
   { source, standing, cursor, limit }: QueryOf<typeof listTrainingTasks>,
 ): Promise<ReplyOf<typeof listTrainingTasks>> {
   const job = await findJob(caller, id);
-  const { versionId, split } = job.sources[source] ?? {};
+  const { versionId, split, overlap } = job.sources[source] ?? {};
   if (!versionId) throw new HubError('not_found', `This job's sources are numbered 0 to ${job.sources.length - 1}.`);
   if (!split) throw new HubError('not_found', `Source ${source} is a stream, whose tasks are each served once.`);
+  if (overlap) requireHeldOutSeen(caller, job.sources);
   const rows = await db().trainingTask.findMany({
     where: { jobId: job.id, source, standing, position: { gte: offsetOf(cursor) } },
     orderBy: { position: 'asc' },

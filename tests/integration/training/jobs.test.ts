@@ -90,6 +90,19 @@ test('a job serves the band, and never what is held out, hidden or quarantined',
   await expect(borrowed).rejects.toEqual(refused('hidden_split'));
 });
 
+test("a public job's list of tasks does not tell which of them a hidden split has", async () => {
+  const user = await createUser();
+  const shared = [{ id: 'h', question: 'What is 5 + 5?', answer: '10' }];
+  const environment = await publishEnvironment(user, { ...FILES, 'data/held.jsonl': shared });
+  const list = async (caller, heldOut: string) => {
+    const { id } = await createJob(user, { name: 'job', visibility: 'public', sources: [{ environment, heldOut }] });
+    return (await listJobTasks(caller, id, { source: 0, limit: 100 })).tasks;
+  };
+  expect(await list(user, 'held')).toHaveLength(42);
+  await expect(list(ANONYMOUS, 'held')).rejects.toEqual(refused('hidden_split'));
+  expect(await list(ANONYMOUS, 'test')).toHaveLength(40);
+});
+
 test('callers at once get different tasks, and whatever is repeated counts once', async () => {
   const { user, job, draw, report } = await started();
   const parts = await Promise.all(Array.from({ length: 16 }, (_, call) => draw(5, 1, call % 8)));
