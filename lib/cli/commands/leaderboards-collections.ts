@@ -8,10 +8,11 @@ import {
   updateCollection,
 } from '@/lib/core/api/collections';
 import { HubError } from '@/lib/core/errors';
+import { plural } from '@/lib/core/format';
 import { formatRef, parseRef, type Visibility } from '@/lib/core/names';
 import { call } from '../client';
 import { visibilityOf, withVisibility, type VisibilityOptions } from '../options';
-import { print } from '../output';
+import { print, remark } from '../output';
 import { allPages } from '../pages';
 import { describeCollection, describeCollectionBoard, describeCollections } from './leaderboards-text';
 
@@ -71,12 +72,12 @@ export function addCollectionCommands(program: Command): void {
     .action(async (name: string, options: Settings & { add?: string[]; remove?: string[] }, command: Command) => {
       const params = parseRef(name);
       const { add = [], remove = [] } = options;
-      const environments =
-        add.length + remove.length > 0
-          ? [...without((await call(getCollection, { params })).environments, remove), ...add]
-          : undefined;
+      const before = add.length + remove.length > 0 ? await call(getCollection, { params }) : undefined;
+      const environments = before && [...without(before.environments, remove), ...add];
       const body = { environments, ...settingsOf(options) };
       print(command, await call(updateCollection, { params, body }), describeCollection);
+      if (before?.withheld)
+        remark(command, `It no longer has ${plural(before.withheld, 'private environment')} that you cannot see.`);
     });
 
   collections
