@@ -15,7 +15,7 @@ const WRITE_LIMITS = [
   { most: 200, seconds: 3600, period: 'an hour' },
 ];
 
-export const WITH_AUTHOR = { author: { select: WITH_OWNER } } as const;
+const WITH_AUTHOR = { author: { select: WITH_OWNER } } as const;
 export const THREAD_COLUMNS = {
   ...WITH_AUTHOR,
   _count: { select: { comments: { where: { deletedBy: null } } } },

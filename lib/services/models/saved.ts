@@ -14,7 +14,7 @@ import { recordActivity } from '../teams/activity';
 import { actingAs, spendsFor, within } from '../teams/owners';
 import { checkEndpoint, verifiedEndpoints } from './endpoints';
 
-export const MAX_SAVED_MODELS = 500;
+const MAX_SAVED_MODELS = 500;
 
 type OwnedModel = Row.Model & { namespace: { name: string } };
 

@@ -30,7 +30,7 @@ export function previewOf({ prompt }: Task): string {
   );
 }
 
-export function facetsOf({ metadata }: Task): Record<string, string> {
+function facetsOf({ metadata }: Task): Record<string, string> {
   const facets = Object.entries(metadata).flatMap(([name, value]): [string, string][] => {
     const nested = Array.isArray(value) || isJsonObject(value);
     const text = nested ? '' : jsonText(value);

@@ -51,7 +51,7 @@ async function visibleSubsets(caller: Caller, where: Prisma.SubsetWhereInput): P
   return onlyVisible(caller, subsets);
 }
 
-export function noSuchSubset(id: string): HubError {
+function noSuchSubset(id: string): HubError {
   return new HubError(
     'not_found',
     `There is no subset ${excerpt(id, 80)}. Check the id, and sign in if it is private.`,
