@@ -19,6 +19,8 @@ import { requirePrices } from '../runs/prepare';
 import { actingAs } from '../teams/owners';
 import { auditBudget } from './budget';
 
+const judgesSchema = z.array(endpointSchema);
+
 const sealedSchema = credentialsSchema.pick({ judge: true, panel: true }).extend({ admin: z.boolean() });
 export type AuditCredentials = z.infer<typeof sealedSchema>;
 
@@ -30,7 +32,7 @@ export interface Judging {
 }
 
 export function storedJudges({ judges }: Pick<Row.Audit, 'judges'>): Endpoint[] {
-  return z.array(endpointSchema).parse(judges);
+  return judgesSchema.parse(judges);
 }
 
 /** Undefined where the request names none. */

@@ -46,7 +46,7 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
   ]);
   const pauseMessage =
     manageable && run.pauseMessage && (tasksVisible ? run.pauseMessage : withoutQuote(run.pauseMessage));
-  const reason = pauseReasonSchema.nullable().parse(run.pauseReason);
+  const reason = run.pauseReason === null ? null : pauseReasonSchema.parse(run.pauseReason);
   return {
     id: run.id,
     status: run.status,
@@ -63,7 +63,7 @@ async function summarize(caller: Caller, run: FoundRun, verified: ReadonlySet<st
     substituted: run.substituted,
     selection: run.selection,
     subsetId: run.subsetId,
-    adaptive: adaptiveSchema.nullable().parse(run.adaptive),
+    adaptive: run.adaptive === null ? null : adaptiveSchema.parse(run.adaptive),
     tasks: run.taskCount,
     trials: run.trials,
     concurrency: run.concurrency,

@@ -25,7 +25,7 @@ const OUTCOMES: Record<NonNullable<RolloutFilter['outcome']>, Prisma.RolloutWher
 };
 
 function presentError({ errorKind, errorMessage }: Row.Rollout, { owned, withheld }: Sight): RolloutSummary['error'] {
-  const kind = errorKindSchema.nullable().parse(errorKind);
+  const kind = errorKind === null ? null : errorKindSchema.parse(errorKind);
   const quotesProvider = kind === 'provider' || errorMessage?.startsWith('The judge failed.');
   if (withheld && kind === 'environment' && !quotesProvider) return { kind, message: ERROR_WITHHELD };
   return kind && { kind, message: quotesProvider && !owned ? PROVIDER_FAILED : (errorMessage ?? '') };
@@ -42,8 +42,8 @@ export function presentRollout(row: Row.Rollout, taskId: string, sight: Sight): 
     attempts: row.attempt,
     reward: row.reward,
     passed: row.passed,
-    stopReason: stopReasonSchema.nullable().parse(row.stopReason),
-    mark: markSchema.nullable().parse(row.mark),
+    stopReason: row.stopReason === null ? null : stopReasonSchema.parse(row.stopReason),
+    mark: row.mark === null ? null : markSchema.parse(row.mark),
     error: presentError(row, sight),
     turns: row.turns,
     badToolCalls: row.badToolCalls,
