@@ -135,16 +135,6 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
         <Field label="Label" hint="Optional. Results never show it." error={errorAt('label')}>
           <Input placeholder={draft.model} autoComplete="off" {...bind('label')} />
         </Field>
-        <div className="space-y-1.5 @lg:order-last @lg:col-span-2">
-          <div className="grid grid-cols-2 gap-2 @lg:grid-cols-4">
-            {PRICES.map(([name, label]) => (
-              <Field key={name} label={label} error={errorAt(`price.${name}`)}>
-                <Input type="number" min={0} step="any" inputMode="decimal" {...bind(name)} />
-              </Field>
-            ))}
-          </div>
-          <p className="text-muted text-xs">Optional, in US dollars per million tokens. Costs and budgets need them.</p>
-        </div>
         <div className="space-y-1.5">
           <div className="grid grid-cols-2 gap-2">
             {RATES.map(([name, label]) => (
@@ -154,6 +144,16 @@ export function ModelForm({ saved, owner, onSaved }: ModelFormProps): ReactNode 
             ))}
           </div>
           <p className="text-muted text-xs">Optional. All runs together stay within these.</p>
+        </div>
+        <div className="space-y-1.5 @lg:col-span-2">
+          <div className="grid grid-cols-2 gap-2 @lg:grid-cols-4">
+            {PRICES.map(([name, label]) => (
+              <Field key={name} label={label} error={errorAt(`price.${name}`)}>
+                <Input type="number" min={0} step="any" inputMode="decimal" {...bind(name)} />
+              </Field>
+            ))}
+          </div>
+          <p className="text-muted text-xs">Optional, in US dollars per million tokens. Costs and budgets need them.</p>
         </div>
       </div>
 
