@@ -77,7 +77,7 @@ async function push(user: UserCaller, files: Files, visibility?: Visibility): Pr
 }
 
 async function audited(user: UserCaller, ref: Ref) {
-  await expect.poll(async () => (await getAudit(user, ref)).history.some(isUnderWay), { timeout: 60_000 }).toBe(false);
+  await expect.poll(async () => (await getAudit(user, ref)).history.some(isUnderWay)).toBe(false);
   return getAudit(user, ref);
 }
 
@@ -278,7 +278,7 @@ describe('with a judge', () => {
     ];
     await work();
     for (const ref of slow) await startAudit(user, ref, { judge });
-    await expect.poll(() => server.requests.length, { timeout: 30_000 }).toBe(6);
+    await expect.poll(() => server.requests.length).toBe(6);
     await expect(startAudit(user, slow[0]!)).rejects.toEqual(refused('invalid_state'));
     expect(await audited(user, await push(user, sums({ name: 'quick' })))).toMatchObject({ verdict: 'sound' });
     expect(await cancelAudit(user, slow[0]!)).toMatchObject({ status: 'cancelled', verdict: 'unchecked', number: 1 });
