@@ -11,7 +11,7 @@ const count = z.coerce.number().int().positive();
 const perMinute = z.coerce.number().int().min(0);
 const secret = z.string().min(32, 'Use 32 characters or more.');
 
-const address = z.url({ protocol: /^https?$/ });
+const address = z.url({ protocol: /^https?$/, error: 'Give an address that starts with http:// or https://.' });
 const pairs = z
   .string()
   .default('')
@@ -105,7 +105,7 @@ export const settingsSchema = sandboxSettingsSchema.extend({
   /** Processes that serve PORT. */
   ENVHUB_WEB_PROCESSES: count.max(64).default(1),
   /** The address that people use, when a proxy stands in front. */
-  ENVHUB_PUBLIC_URL: z.url().optional(),
+  ENVHUB_PUBLIC_URL: address.optional(),
   /** Whose X-Forwarded-For is believed. Default: loopback if ENVHUB_PUBLIC_URL is set, and else nobody's. */
   ENVHUB_TRUSTED_PROXIES: list.pipe(
     z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'Give addresses or ranges, such as 10.0.0.0/8.')),
@@ -120,7 +120,7 @@ export const settingsSchema = sandboxSettingsSchema.extend({
   ENVHUB_SIGNUP: z.enum(['open', 'invitation', 'closed']).optional(),
   ENVHUB_GITHUB_ID: z.string().optional(),
   ENVHUB_GITHUB_SECRET: z.string().optional(),
-  ENVHUB_OIDC_ISSUER: z.url().optional(),
+  ENVHUB_OIDC_ISSUER: address.optional(),
   ENVHUB_OIDC_ID: z.string().optional(),
   ENVHUB_OIDC_SECRET: z.string().optional(),
   ENVHUB_OIDC_NAME: z.string().default('single sign-on'),
@@ -132,7 +132,7 @@ export const settingsSchema = sandboxSettingsSchema.extend({
   /** The folder that holds docs/, environments/ and prisma/. */
   ENVHUB_ROOT: z.string().default(() => process.cwd()),
   /** The Hugging Face dataset viewer's API, or a mirror of it. */
-  ENVHUB_HF_URL: z.url().default('https://datasets-server.huggingface.co'),
+  ENVHUB_HF_URL: address.default('https://datasets-server.huggingface.co'),
   /** The name under which the web process reaches this worker, or `auto`. */
   ENVHUB_WORKER_HOST: z.string().default('127.0.0.1'),
   /** Default: any that is free. */
@@ -156,9 +156,9 @@ export const settingsSchema = sandboxSettingsSchema.extend({
   /** How long after a run has ended its transcripts are kept. Default: for ever. */
   ENVHUB_TRANSCRIPT_DAYS: z.coerce.number().positive().max(36_500).optional(),
   /** How long a worker may be silent before its rollouts go to another. */
-  ENVHUB_LEASE_SECONDS: z.coerce.number().min(2).default(15),
+  ENVHUB_LEASE_SECONDS: z.coerce.number().min(2).max(86_400).default(15),
   /** How long one request to a model may take. */
-  ENVHUB_MODEL_TIMEOUT_SECONDS: z.coerce.number().positive().default(600),
+  ENVHUB_MODEL_TIMEOUT_SECONDS: z.coerce.number().positive().max(86_400).default(600),
   /** The first wait before a failed model call is tried again. It doubles each time. */
   ENVHUB_MODEL_BACKOFF_MS: count.default(500),
 });
