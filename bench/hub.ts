@@ -5,7 +5,7 @@ import { call } from '@/lib/cli/client';
 import { getAudit, type Audit } from '@/lib/core/api/audits';
 import type { ReplyOf } from '@/lib/core/api/operation';
 import { publishEnvironment } from '@/lib/core/api/registry';
-import { isUnderWay } from '@/lib/core/audit-status';
+import { isUnderWay } from '@/lib/core/under-way';
 import { packFiles, readFolder } from '@/lib/formats/bundle/folder';
 import type { Variables } from '@/lib/launcher/folders';
 import { spawnHub, type SpawnedHub } from '@/lib/launcher/spawn';

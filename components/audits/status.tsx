@@ -2,9 +2,10 @@
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Audit, AuditEntry } from '@/lib/core/api/audits';
-import { isUnderWay, judgeText, progressText, reasonText, usageText } from '@/lib/core/audit-status';
+import { judgeText, progressText, reasonText, usageText } from '@/lib/core/audit-status';
 import { verdictSentence } from '@/lib/core/audit-text';
 import { formatCount, formatSeconds, plural } from '@/lib/core/format';
+import { isUnderWay } from '@/lib/core/under-way';
 import { environmentHref, type Place } from '../environment/links';
 import { Badge } from '../ui/badge';
 import { Card } from '../ui/card';

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import type { BandNotice, Bands, DifficultySource } from '@/lib/core/api/bands';
 import { leftOutText } from '@/lib/core/audit-status';
 import { bandText } from '@/lib/core/band';
-import { gradientBasis, POOLING_RULE, trialsText } from '@/lib/core/band-text';
-import { formatPercent, plural } from '@/lib/core/format';
+import { gradientBasis, POOLING_RULE } from '@/lib/core/band-text';
+import { formatPercent, formatTrials, plural } from '@/lib/core/format';
 import { Button } from '../ui/button';
 import { Card, CardHeader } from '../ui/card';
 import { Link } from '../ui/link';
@@ -37,7 +37,7 @@ function Basis({
   const unmeasured = tasks.total - tasks.measured - quarantined;
   return (
     <>
-      {trials && `${trialsText(trials)} scored ${trials.max === 1 ? 'trial' : 'trials'} a task from `}
+      {trials && `${formatTrials(trials)} scored ${trials.max === 1 ? 'trial' : 'trials'} a task from `}
       <Link href={runs} className="link">
         {plural(source.runs.length, 'run')}
       </Link>

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import * as api from '@/lib/core/api/images';
-import { isUnderWay } from '@/lib/core/image-text';
+import { isUnderWay } from '@/lib/core/under-way';
 import { callApi } from '../api';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';

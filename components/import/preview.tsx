@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ImportedModel, ImportReport } from '@/lib/core/api/uploads';
 import { describeProblem } from '@/lib/core/errors';
-import { formatCount, formatInterval, formatPercent, formatReward } from '@/lib/core/format';
-import { describeFile, describeTarget, describeTrials } from '@/lib/core/import-text';
+import { formatCount, formatInterval, formatPercent, formatReward, formatTrials } from '@/lib/core/format';
+import { describeFile, describeTarget } from '@/lib/core/import-text';
 import { Badge } from '../ui/badge';
 import { Card, CardBody, CardHeader } from '../ui/card';
 import { Notice } from '../ui/notice';
@@ -31,7 +31,7 @@ function ModelRow({ model }: { model: ImportedModel }): ReactNode {
       </Td>
       <Td numeric>{meanReward?.toFixed(3) ?? '–'}</Td>
       <Td numeric>{formatCount(model.tasks)}</Td>
-      <Td numeric>{describeTrials(model)}</Td>
+      <Td numeric>{formatTrials(model.trials)}</Td>
       <Td numeric>{formatCount(rollouts.errored)}</Td>
     </Tr>
   );

@@ -1,8 +1,8 @@
 // The figures of an entry, as the columns that a leaderboard and a model's page share.
 import type { ReactNode } from 'react';
 import type { Entry } from '@/lib/core/api/leaderboards';
-import { formatCoverage, formatTokens, formatTrials, runCounts } from '@/lib/core/board-text';
-import { formatInterval, formatPercent, formatUsd } from '@/lib/core/format';
+import { formatCoverage, formatTokens, runCounts } from '@/lib/core/board-text';
+import { formatInterval, formatPercent, formatTrials, formatUsd } from '@/lib/core/format';
 import { ReviewedCell, ReviewedHead } from '../flags/reviewed-cell';
 import { cn } from '../ui/cn';
 import { IntervalBar } from '../ui/interval-bar';

@@ -3,10 +3,6 @@ import type { AuditEntry } from './api/audits';
 import type { AuditSummary } from './api/registry';
 import { formatCount, formatUsd, plural } from './format';
 
-export function isUnderWay({ status }: Pick<AuditEntry, 'status'>): boolean {
-  return status === 'queued' || status === 'running';
-}
-
 /** What a reader must know before relying on the verdict. */
 export function caveatsOf({ verdict, overturned, customJudge }: AuditSummary): string[] {
   if (verdict === 'flawed') return [];

@@ -1,8 +1,8 @@
 // Bands and their sources in words, the same on a page and in the CLI.
-import type { Bands, DifficultySource, TrialRange } from './api/bands';
+import type { Bands, DifficultySource } from './api/bands';
 import type { BoardSetup } from './api/leaderboards';
 import { BAND_PRESETS, bandText, type Band } from './band';
-import { formatCount, plural } from './format';
+import { plural } from './format';
 
 export type PresetName = keyof typeof BAND_PRESETS;
 
@@ -42,11 +42,6 @@ export function sourceTitle({ kind, setup, setups, runs }: DifficultySource): st
 
 export const POOLING_RULE =
   'Each setup weighs the same in a task’s rate, however many trials it ran. Baselines and adaptive runs are left out.';
-
-/** "8", or "3–32". */
-export function trialsText({ min, max }: TrialRange): string {
-  return min === max ? formatCount(min) : `${formatCount(min)}–${formatCount(max)}`;
-}
 
 export function gradientBasis({ all, method, groupSize }: Bands['gradient']): string {
   if (all === null) return 'It takes two trials of a task to tell.';

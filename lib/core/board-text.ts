@@ -10,10 +10,6 @@ export function formatRank({ rank }: Pick<Entry, 'rank'>, field: readonly Pick<E
   return `${field.filter((entry) => entry.rank === rank).length > 1 ? '=' : ''}${rank}`;
 }
 
-export function formatTrials({ min, max }: Entry['trials']): string {
-  return min === max ? formatCount(max) : `${formatCount(min)}–${formatCount(max)}`;
-}
-
 export function formatTokens(tokens: number | null): string {
   return tokens === null ? 'unknown' : formatCount(Math.round(tokens));
 }

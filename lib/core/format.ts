@@ -9,6 +9,11 @@ export function plural(value: number, noun: string, many = `${noun}s`): string {
   return `${formatCount(value)} ${value === 1 ? noun : many}`;
 }
 
+/** Of one task: "8", or "3–32". */
+export function formatTrials({ min, max }: { min: number; max: number }): string {
+  return min === max ? formatCount(max) : `${formatCount(min)}–${formatCount(max)}`;
+}
+
 /** Rounding never turns a near miss into 100% or a rare pass into 0%. */
 export function formatPercent(share: number | null): string {
   if (share === null) return '–';

@@ -10,10 +10,6 @@ export const GATE_NAMES: Record<Gate, string> = {
   band: 'Band',
 };
 
-export function isGrowing({ status }: Pick<Growth, 'status'>): boolean {
-  return status === 'queued' || status === 'running';
-}
-
 export function passesOf(attempts: readonly Attempt[]): number {
   return attempts.filter(({ passed }) => passed).length;
 }

@@ -11,10 +11,6 @@ export const BUILD_LABELS: Record<ImageStatus['status'], string> = {
   failed: 'Failed',
 };
 
-export function isUnderWay({ status }: Pick<ImageStatus, 'status'>): boolean {
-  return status === 'queued' || status === 'building';
-}
-
 export function describeSubstitution(names: readonly string[]): string {
   return `Another image stood in for ${names.join(', ')}, so these scores may differ from those on the original.`;
 }

@@ -1,6 +1,6 @@
 // An import in words, the same on the page and in the CLI.
-import { FORMAT_NAMES, type ImportedModel, type ImportReport } from './api/uploads';
-import { formatCount, plural } from './format';
+import { FORMAT_NAMES, type ImportReport } from './api/uploads';
+import { plural } from './format';
 
 export function describeFile({ format, rows, models, transcripts, errorRule }: ImportReport): string {
   const counts = [plural(rows, 'trial'), plural(models.length, 'model'), plural(transcripts, 'transcript')];
@@ -16,8 +16,4 @@ export function describeTarget({ change, dryRun, environment, split, tasks, newT
     extended: `The environment ${gains} ${plural(newTasks, 'task')}, as ${environment} (${place}).`,
   };
   return `${changes[change]} A reward of ${pass} or more passes.`;
-}
-
-export function describeTrials({ trials: { min, max } }: ImportedModel): string {
-  return min === max ? formatCount(max) : `${formatCount(min)}–${formatCount(max)}`;
 }

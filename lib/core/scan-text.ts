@@ -2,10 +2,6 @@
 import type { Scan } from './api/flags';
 import { formatCount, formatUsd, plural } from './format';
 
-export function isUnderWay({ status }: Scan): boolean {
-  return status === 'queued' || status === 'running';
-}
-
 export function scanFigures({
   done,
   total,

@@ -22,8 +22,8 @@ import { ALL_SETUPS, downloadSubsetTasks, type Subset } from '@/lib/core/api/ban
 import { operationUrl } from '@/lib/core/api/operation';
 import { leftOutText } from '@/lib/core/audit-status';
 import { bandText } from '@/lib/core/band';
-import { bandTitle, POOLING_RULE, setupTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
-import { formatPercent, plural } from '@/lib/core/format';
+import { bandTitle, POOLING_RULE, setupTitle, sourceTitle } from '@/lib/core/band-text';
+import { formatPercent, formatTrials, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { orFirstPage, orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
@@ -75,7 +75,7 @@ function Origin({ subset }: { subset: Subset }): ReactNode {
               ))}
             </span>
           </Fact>
-          <Fact label="Scored trials a task">{trialsText(trials)}</Fact>
+          <Fact label="Scored trials a task">{formatTrials(trials)}</Fact>
           <Fact label="Pass rate when frozen">{formatPercent(passRate)}</Fact>
           <Fact label="Frozen">
             <Time value={createdAt} /> by {owner}

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { getBands, GROUP_SIZE, type Bands, type BandsQuery, type Labels } from '@/lib/core/api/bands';
 import { leftOutText } from '@/lib/core/audit-status';
 import { BAND_PRESETS, bandText } from '@/lib/core/band';
-import { bandTitle, gradientBasis, POOLING_RULE, setupTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
-import { formatCount, formatInterval, formatPercent, plural } from '@/lib/core/format';
+import { bandTitle, gradientBasis, POOLING_RULE, setupTitle, sourceTitle } from '@/lib/core/band-text';
+import { formatCount, formatInterval, formatPercent, formatTrials, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { REF } from '../arguments';
 import { call } from '../client';
@@ -53,7 +53,7 @@ function describeBands(bands: Bands): string {
     ['Measured', `${formatCount(tasks.measured)} of ${plural(tasks.total, 'task')}`],
     ...(bands.quarantined > 0 ? [['Quarantine', leftOutText(bands.quarantined)]] : []),
     ...(trials
-      ? [['Trials', `${trialsText(trials)} a task, with a pass rate of ${formatPercent(bands.passRate)}`]]
+      ? [['Trials', `${formatTrials(trials)} a task, with a pass rate of ${formatPercent(bands.passRate)}`]]
       : []),
     ['In the band', `${plural(tasks.inBand, 'task')}: ${bandTitle(band)}`],
     ...(['sweet-spot', 'has-signal'] as const)

@@ -9,17 +9,9 @@ import {
   type Leaderboard,
   type Standing,
 } from '@/lib/core/api/leaderboards';
-import {
-  formatCoverage,
-  formatRank,
-  formatTokens,
-  formatTrials,
-  provenance,
-  runCounts,
-  withheldNote,
-} from '@/lib/core/board-text';
+import { formatCoverage, formatRank, formatTokens, provenance, runCounts, withheldNote } from '@/lib/core/board-text';
 import { hasFlags, REVIEWED_RULE, reviewCounts } from '@/lib/core/flag';
-import { formatCount, formatInterval, formatPercent, formatUsd, plural } from '@/lib/core/format';
+import { formatCount, formatInterval, formatPercent, formatTrials, formatUsd, plural } from '@/lib/core/format';
 import { table } from '../output';
 
 type Described = Omit<BoardSetup, 'setupHash'>;

@@ -5,8 +5,8 @@ import { Readable } from 'node:stream';
 import type { Command } from 'commander';
 import { deleteUpload, IMPORT_LIMITS, importResults, RESULTS_TYPE, type ImportReport } from '@/lib/core/api/uploads';
 import { HubError } from '@/lib/core/errors';
-import { formatBytes, formatCount, formatInterval, formatPercent } from '@/lib/core/format';
-import { describeFile, describeTarget, describeTrials } from '@/lib/core/import-text';
+import { formatBytes, formatCount, formatInterval, formatPercent, formatTrials } from '@/lib/core/format';
+import { describeFile, describeTarget } from '@/lib/core/import-text';
 import { parseRef } from '@/lib/core/names';
 import { capped } from '@/lib/formats/bytes';
 import { RUN, SPLIT } from '../arguments';
@@ -36,7 +36,7 @@ function describeImport(report: ImportReport): string {
   const rows = models.map((model, index) => [
     model.model,
     formatCount(model.tasks),
-    describeTrials(model),
+    formatTrials(model.trials),
     `${formatCount(model.rollouts.passed)} of ${formatCount(model.rollouts.scored)}`,
     formatPercent(model.passRate),
     formatInterval(model.interval),

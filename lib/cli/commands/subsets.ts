@@ -9,8 +9,8 @@ import {
   type Subset,
 } from '@/lib/core/api/bands';
 import { leftOutText } from '@/lib/core/audit-status';
-import { bandRange, bandTitle, sourceTitle, trialsText } from '@/lib/core/band-text';
-import { formatCount, formatPercent, plural } from '@/lib/core/format';
+import { bandRange, bandTitle, sourceTitle } from '@/lib/core/band-text';
+import { formatCount, formatPercent, formatTrials, plural } from '@/lib/core/format';
 import { parseRef } from '@/lib/core/names';
 import { REF } from '../arguments';
 import { call } from '../client';
@@ -34,7 +34,7 @@ function describeSubset(subset: Subset): string {
     ['Band', bandTitle(subset.band)],
     ['Source', sourceTitle(source)],
     ['Runs', source.runs.join(', ')],
-    ['Trials', `${trialsText(subset.trials)} a task, with a pass rate of ${formatPercent(subset.passRate)}`],
+    ['Trials', `${formatTrials(subset.trials)} a task, with a pass rate of ${formatPercent(subset.passRate)}`],
     ['Frozen', day(subset.createdAt)],
     ['Page', `${readCredentials().url}/subsets/${id}`],
   ];

@@ -1,11 +1,11 @@
 // Whoever may read a version may read its audits, but for which tasks of a hidden split they name.
 import { auditEntrySchema, type Audit, type AuditEntry } from '@/lib/core/api/audits';
 import type { AuditReport, TaskKey } from '@/lib/core/audit';
-import { isUnderWay } from '@/lib/core/audit-status';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import type { Ref } from '@/lib/core/names';
 import { judgesOf } from '@/lib/core/scoring';
+import { isUnderWay } from '@/lib/core/under-way';
 import { db, type Row } from '@/lib/infra/db';
 import { maintains, seesTasks } from '../access';
 import { shownEndpoint, verifiedEndpoints } from '../models/endpoints';

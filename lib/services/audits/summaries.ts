@@ -1,7 +1,7 @@
 // The verdicts of many versions at once, for lists and headers. Nothing here checks access.
 import type { AuditSummary } from '@/lib/core/api/registry';
 import { verdictSchema } from '@/lib/core/audit';
-import { isUnderWay } from '@/lib/core/audit-status';
+import { isUnderWay } from '@/lib/core/under-way';
 import { Prisma, type Row } from '@/lib/infra/db';
 import { listOf, readRows } from '@/lib/infra/reads';
 import { verifiedEndpoints } from '../models/endpoints';

@@ -16,7 +16,7 @@ import { Breadcrumbs } from '@/components/ui/page';
 import { hrefWith } from '@/components/ui/query';
 import { SegmentedLinks } from '@/components/ui/segmented';
 import type { Variant } from '@/lib/core/api/growths';
-import { isGrowing } from '@/lib/core/growth-text';
+import { isUnderWay } from '@/lib/core/under-way';
 import { orNotFound } from '@/lib/http/page';
 import { getGrowth, listGrowths, listVariants } from '@/lib/services/growths/growths';
 import { whyUngrowable } from '@/lib/services/growths/parents';
@@ -38,7 +38,7 @@ async function growthView({ caller, place }: Tab, id: string): Promise<ReactNode
   );
   return (
     <div className="space-y-4">
-      {isGrowing(growth) && <KeepFresh />}
+      {isUnderWay(growth) && <KeepFresh />}
       <Breadcrumbs
         items={[
           { href: environmentHref(place, 'train'), label: 'Train' },
@@ -117,7 +117,7 @@ export default async function GrowPage(props: TabProps): Promise<ReactNode> {
   const { growths } = await listGrowths(caller, ref);
   return (
     <div className="space-y-4">
-      {growths.some(isGrowing) && <KeepFresh />}
+      {growths.some(isUnderWay) && <KeepFresh />}
       <Breadcrumbs items={[{ href: environmentHref(place, 'train'), label: 'Train' }]} />
       <TrainSection
         title="Grow"

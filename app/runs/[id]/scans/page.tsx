@@ -14,7 +14,7 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { answerFilterSchema } from '@/lib/core/api/flags';
 import { parseRef } from '@/lib/core/names';
-import { isUnderWay } from '@/lib/core/scan-text';
+import { isUnderWay } from '@/lib/core/under-way';
 import { orNotFound, readQuery, type SearchParams } from '@/lib/http/page';
 import { currentCaller } from '@/lib/http/session';
 import { listScanAnswers, listScans, reviewRights } from '@/lib/services/flags/scans';
