@@ -9,13 +9,13 @@ import { checkedKey, nullIfMissing, type Store, type StoredFile } from './store'
 export const STAGING = 'staging';
 export const CACHE = 'cache';
 
+async function flush(path: string, flags: string): Promise<void> {
+  const file = await open(path, flags);
+  await file.sync().finally(() => file.close());
+}
+
 export async function moveIn(staged: string, path: string): Promise<void> {
-  const file = await open(staged, 'r+');
-  try {
-    await file.sync();
-  } finally {
-    await file.close();
-  }
+  await flush(staged, 'r+');
   await mkdir(dirname(path), { recursive: true });
   await rename(staged, path);
 }
@@ -54,11 +54,14 @@ export function diskStore(root: string): Store {
     list,
     find,
     open: async (key, bytes = Infinity) => (await open(pathOf(key))).createReadStream({ end: bytes - 1 }),
-    keep: async (key, path) =>
-      moveIn(path, pathOf(key)).catch((error: unknown) => {
+    async keep(key, path) {
+      await moveIn(path, pathOf(key)).catch((error: unknown) => {
         if (codeOf(error) === 'EXDEV') return copyIn(path, pathOf(key));
         throw error;
-      }),
+      });
+      // Until its folder is on the disk too, a power cut could take its name and leave the row that needs it.
+      await flush(dirname(pathOf(key)), 'r').catch(nullIfMissing);
+    },
     touch: async (key) => (await utimes(pathOf(key), new Date(), new Date()).catch(nullIfMissing)) !== null,
     remove: async (key) => rm(pathOf(key), { force: true }),
     removeFolder: async (folder) => rm(pathOf(folder), { recursive: true, force: true }),
