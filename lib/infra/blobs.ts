@@ -13,6 +13,7 @@ import { nullIfMissing } from './store/store';
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 const UNNAMED_FOR_MS = 5 * 60 * 1000;
+const LOOK_EVERY_MS = 60_000;
 const AT_ONCE = 8;
 
 function localPath(name: string): string {
@@ -92,8 +93,12 @@ export async function withStaging<Result>(work: (dir: string) => Promise<Result>
   }
 }
 
-/** A process that was killed during an upload leaves its folder behind. */
+let lookedAt = -Infinity;
+
+/** A process that was killed during an upload leaves its folder behind. Thousands may be in use, so it looks seldom. */
 async function removeAbandoned(root: string): Promise<void> {
+  if (performance.now() - lookedAt < LOOK_EVERY_MS) return;
+  lookedAt = performance.now();
   for (const name of await readdir(root)) {
     const dir = join(root, name);
     const info = await stat(dir).catch(() => null);
