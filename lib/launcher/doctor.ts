@@ -17,6 +17,7 @@ import { checkPort, localUrl } from './ports';
 import { clusterMajor, findPostgres, programMajor } from './postgres-program';
 import { BUBBLEWRAP, CHROMIUM, findProgram, postgresProgram, PYTHON, REDIS, type Program } from './programs';
 import { gitFault, sandboxSettings, usesContainers } from './sandbox-programs';
+import { requireOwnSecret } from './secret-check';
 import { checkSettings, withStandIns } from './settings';
 import { checkStore, isNoBucket, leftBehind } from './storage';
 
@@ -68,9 +69,13 @@ async function address({ ENVHUB_DATA_DIR, ENVHUB_HOST, PORT }: Config): Promise<
   return ok(`${localUrl(ENVHUB_HOST, PORT)} is free`);
 }
 
-async function database({ ENVHUB_DATA_DIR }: Config, variables: Variables): Promise<Finding> {
-  if (variables.DATABASE_URL) return ok(await checkDatabase(variables.DATABASE_URL));
-  const major = clusterMajor(join(ENVHUB_DATA_DIR, 'postgres'));
+async function database(settings: Config, variables: Variables): Promise<Finding> {
+  if (variables.DATABASE_URL) {
+    const found = await checkDatabase(variables.DATABASE_URL);
+    if (variables.ENVHUB_SECRET) await requireOwnSecret(variables.DATABASE_URL, settings, 'ENVHUB_SECRET');
+    return ok(found);
+  }
+  const major = clusterMajor(join(settings.ENVHUB_DATA_DIR, 'postgres'));
   const postgres = findPostgres(variables, major);
   if (!postgres) throw new Error(`${missing(postgresProgram(major), variables)}\n\`envhub start\` tries this for you.`);
   return ok(`PostgreSQL ${programMajor(postgres)}, ${postgres}`);

@@ -1,5 +1,5 @@
 // Under a mistyped secret, a process would seal new keys that no other can open. So a secret is checked before it is used.
-import { ERROR_STATUS } from '@/lib/core/errors';
+import { codeOf, ERROR_STATUS } from '@/lib/core/errors';
 import type { Config } from '@/lib/infra/config';
 import { derivedKey, openSealed, SEED_KEY_BINDING, type HubKeys } from '@/lib/infra/secrets';
 import { workerAuthorization } from '@/lib/infra/worker-calls';
@@ -7,10 +7,16 @@ import { LIVE_WORKER_URLS } from '@/lib/infra/worker-urls';
 import { withClient } from './backup/tables';
 
 const PATIENCE_MS = 4000;
+const NO_SUCH_TABLE = '42P01';
 
 /** Every hub stores its seed key at its first start. `source` is where the secret came from. */
 export async function requireOwnSecret(url: string, keys: HubKeys, source: string): Promise<void> {
-  const { rows } = await withClient(url, (client) => client.query<{ sealed: string }>('SELECT sealed FROM "SeedKey"'));
+  const { rows } = await withClient(url, (client) =>
+    client.query<{ sealed: string }>('SELECT sealed FROM "SeedKey"'),
+  ).catch((error: unknown) => {
+    if (codeOf(error) === NO_SUCH_TABLE) return { rows: [] };
+    throw error;
+  });
   if (rows.length === 0 || rows.some(({ sealed }) => openSealed(sealed, SEED_KEY_BINDING, keys))) return;
   const wrong = keys.ENVHUB_PREVIOUS_SECRET
     ? `Neither ${source} nor ENVHUB_PREVIOUS_SECRET opens this hub's saved keys.`

@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import type { Diagnosis } from '@/lib/launcher/doctor';
 import { freePort } from '@/lib/launcher/ports';
+import { keepSeedKey } from '@/lib/services/registry/seed-key';
 import { clientFor } from '../../support/client';
+import { useDatabase } from '../../support/database';
 import { scratchFolder } from '../../support/environments';
 import { listenOnLoopback } from '../../support/loopback';
 
 const parent = scratchFolder();
+const database = useDatabase();
 
 async function doctor(args: string[], settings: Record<string, string> = {}) {
   const env = {
@@ -43,10 +46,17 @@ it('counts a missing sandbox as a warning', async () => {
 it('reports every fault that would stop a hub', async () => {
   const server = createServer();
   onTestFinished(() => void server.close());
+  await keepSeedKey();
   const { code, stdout } = await doctor(['--json'], {
+    DATABASE_URL: database.url,
+    ENVHUB_SECRET: 'mistyped'.repeat(4),
     PORT: new URL(await listenOnLoopback(server)).port,
     REDIS_URL: `redis://127.0.0.1:${await freePort()}`,
   });
-  expect(checksOf(stdout)).toMatchObject({ address: { status: 'failed' }, queue: { status: 'failed' } });
+  expect(checksOf(stdout)).toMatchObject({
+    address: { status: 'failed' },
+    queue: { status: 'failed' },
+    database: { status: 'failed', detail: expect.stringContaining('ENVHUB_SECRET does not open') },
+  });
   expect(code).toBe(1);
 });
