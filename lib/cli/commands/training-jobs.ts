@@ -32,7 +32,7 @@ const SOURCE_FIELDS = new Map<string, (value: string) => Partial<Source>>([
   ],
 ]);
 
-function sourceArgument(text: string, earlier: Source[] = []): Source[] {
+export function sourceArgument(text: string, earlier: Source[] = []): Source[] {
   const [environment = '', ...settings] = text.split(',');
   const source: Source = { environment };
   for (const setting of settings) {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseExact, stringifyExact } from '@/lib/adapters/sandboxes/guest/exact-json.mjs';
 import { bandText, parseBand } from '@/lib/core/band';
 import { dateTimeMs, durationMs, durationText, timeText } from '@/lib/core/clock';
 import { parseStreamTaskId, streamTaskId } from '@/lib/core/generator';
@@ -48,6 +49,11 @@ test.each<[string, fc.Arbitrary<never>, (value: never) => unknown]>([
       .tuple(fc.json(), fc.stringMatching(/^-?[1-9]\d{0,24}(\.\d{1,3})?(e\d{1,3})?$/))
       .map((parts) => `[${parts.join()}]`),
     (text) => stringifyJson(parseJson(text)),
+  ],
+  [
+    "a script's JSON, with its large integers,",
+    fc.tuple(fc.json(), fc.bigInt()).map((parts) => `[${parts.join()}]`),
+    (text) => stringifyExact(parseExact(text)),
   ],
   ['a word for the shell', awkward, (word) => commandsOf(`echo ${shellWord(word)}`)[0].args[0]],
   [

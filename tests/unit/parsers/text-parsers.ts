@@ -4,15 +4,18 @@ import { readMessage } from '@/lib/adapters/models/anthropic-reply';
 import { errorWithin, readCompletion, readUnparsedCall } from '@/lib/adapters/models/openai-reply';
 import { readTokens } from '@/lib/adapters/models/openai-tokens';
 import { readDockerfile, wordsOf } from '@/lib/adapters/sandboxes/images/dockerfile';
+import { parseReference } from '@/lib/adapters/sandboxes/images/registry';
 import { parseAddress } from '@/lib/adapters/sources/http';
 import { resolveSource } from '@/lib/adapters/sources/load';
 import { fileAddress } from '@/lib/adapters/sources/url';
 import { datasetId } from '@/lib/adapters/sources/viewer';
+import { castChoices } from '@/lib/cli/cast-options';
+import { sourceArgument } from '@/lib/cli/commands/training-jobs';
 import { hubUrl } from '@/lib/cli/credentials';
 import { parseBand } from '@/lib/core/band';
 import { normaliseBaseUrl } from '@/lib/core/base-url';
 import { momentMs } from '@/lib/core/clock';
-import { errorIn } from '@/lib/core/errors';
+import { errorIn, HubError } from '@/lib/core/errors';
 import { parseStreamTaskId } from '@/lib/core/generator';
 import { tryJson, tryExactJson } from '@/lib/core/json';
 import { editManifest, readLoosely } from '@/lib/core/manifest-edit';
@@ -44,6 +47,7 @@ import { parseMap } from '@/lib/formats/results/columns';
 import { modelInName } from '@/lib/formats/results/tau-bench';
 import * as values from '@/lib/formats/results/values';
 import { UNSEEN, widened } from '@/lib/formats/training/column-types';
+import { readCookies } from '@/lib/http/auth-cookies';
 import { parseEnvironmentId } from '@/lib/http/prime/call';
 import { addressReader } from '@/lib/live/gate/client-address';
 import { readAction } from '@/lib/live/openenv/wire';
@@ -112,6 +116,15 @@ const COMPLETION = json({
 
 const addressOf = addressReader({ ENVHUB_TRUSTED_PROXIES: ['127.0.0.0/8'] } as never);
 
+/** For a parser that refuses with a plain error, whose words its caller passes on. */
+const refusing = (words: RegExp, parse: (text: string) => unknown) => (text: string) => {
+  try {
+    return parse(text);
+  } catch (error) {
+    throw words.test((error as Error).message) ? new HubError('invalid_request', (error as Error).message) : error;
+  }
+};
+
 function fits(schema: string, input: string) {
   const rules = schemaSchema.safeParse(tryExactJson(schema)).data;
   return rules && argumentFault(tryExactJson(input) ?? null, rules);
@@ -155,6 +168,17 @@ export const TEXT_PARSERS: Record<string, [parse: (text: string) => unknown, ...
   'a cell of columns': [columnsIn, '{"buyer": {"limit": 1.0}}'],
   'a reply with thinking': [withoutThinking, 'So.</think>1<think>Hm.</think>\n\n  2 [THINK]'],
   'an edited text': [(text) => [wordDiff(MANIFEST, text), lineDiff(MANIFEST, text)], MANIFEST],
+  'a header of cookies': [(cookie) => readCookies({ get: () => cookie } as never), 'a=b%20c; envhub-session=e.f=='],
+  "an image's name": [
+    refusing(/not the name of an image|Invalid URL/, parseReference),
+    'registry.example:5000/acme/base:1.2',
+    `debian@sha256:${'ab'.repeat(32)}`,
+  ],
+  "a job's source": [
+    refusing(/Write|It must be/, sourceArgument),
+    'acme/sums@1.0.0,split=train,held-out=,levels=1:3,weight=2',
+  ],
+  "a cast's flag": [(text) => castChoices({ cast: [text], castBaseUrl: [text] }), 'opponent-2=http://m/v1?a=b'],
   'a search query': [queryWords, 'café "word problems" gsm8k 数学 c++'],
   'a map of columns': [parseMap, 'model=agent,reward=scores.match'],
   "a result's number": [
