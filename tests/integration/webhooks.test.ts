@@ -9,7 +9,7 @@ import { suspendUser } from '@/lib/services/admin/suspensions';
 import { takeDown } from '@/lib/services/admin/takedowns';
 import { startAuditor } from '@/lib/services/audits/auditor';
 import { cancelAudit, startAudit } from '@/lib/services/audits/control';
-import { claimAudit, ended, MAX_LOSSES, sweepAudits } from '@/lib/services/audits/queueing';
+import { claimAudit, ended, sweepAudits } from '@/lib/services/audits/queueing';
 import { Recorder } from '@/lib/services/audits/recorder';
 import { setVisibility } from '@/lib/services/registry/environments';
 import { cancelRun, resumeRun } from '@/lib/services/runs/control';
@@ -19,6 +19,7 @@ import { forgetOldDeliveries, startCourier } from '@/lib/services/webhooks/couri
 import { listDeliveries, pingWebhook, redeliver } from '@/lib/services/webhooks/deliveries';
 import { claimDelivery, sendDelivery } from '@/lib/services/webhooks/send';
 import * as webhooks from '@/lib/services/webhooks/webhooks';
+import { MAX_LOSSES } from '@/lib/services/work/row-lease';
 import { startWorker } from '@/lib/services/work/worker';
 import { useDatabase } from '../support/database';
 import { publishEnvironment, sums } from '../support/environments';
