@@ -55,7 +55,8 @@ test("a rollout's page shows the patch, the tests and the flags, and files are o
   await expect(page.getByRole('listitem').filter({ hasText: 'Median::test_even' }).last()).toContainText(
     'AssertionError: 4 != 3',
   );
-  await expect(page.locator('details', { hasText: 'averages.py' })).toContainText('+    return ordered[middle]  # <b>');
+  const patch = page.locator('details', { has: page.locator('summary', { hasText: 'averages.py' }) });
+  await expect(patch).toContainText('+    return ordered[middle]  # <b>');
   await expectSound(page);
 
   await visit(page, `/rollouts/${id}`);
