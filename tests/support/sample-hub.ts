@@ -152,7 +152,7 @@ export async function addSample<Result>(then: (sample: Sample) => Promise<Result
   let calls = 0;
   const model = await startModelServer(({ prompt }) => {
     const n = /^What is (\d+)/.exec(prompt)?.[1];
-    return n ? `${AWKWARD}\n${2 * Number(n) + Number(calls++ % 5 === 4)}` : '{"answer": "no", "reason": "It added."}';
+    return n ? `${AWKWARD}\n${2 * Number(n) + Number(calls++ % 5 === 4)}` : 'It added.\nVERDICT: NO';
   });
   try {
     return await then(await addWork(await addAccounts(), model.url));
