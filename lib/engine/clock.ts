@@ -1,7 +1,7 @@
 // The clock of every time limit. It stands still while the process does (stopped, swapped out or blocked), since an answer
 // that came in time would lie unread meanwhile, and the pause would be scored as somebody's timeout.
 const TICK_MS = 250;
-/** A longer gap between two readings is a pause. */
+/** A longer gap between two readings is a pause. It counts as one tick, or limits would never fall due under heavy load. */
 const PAUSE_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -12,7 +12,7 @@ let pausedMs = 0;
 export function awakeMs(): number {
   const now = performance.now();
   if (readAt === undefined) setInterval(awakeMs, TICK_MS).unref();
-  else if (now - readAt > PAUSE_MS) pausedMs += now - readAt;
+  else if (now - readAt > PAUSE_MS) pausedMs += now - readAt - TICK_MS;
   readAt = now;
   return now - pausedMs;
 }
