@@ -8,6 +8,8 @@ type Secrets = Readonly<Record<string, string>>;
 const SHORTEST = 4;
 /** The hub's own labels and hashes. A secret such as "user" must not take a message's role with it. */
 const LABEL = { key: /^(type|role|from|finish|error|kind|mark|hash|digest|asked)$/, value: /^\w+$/ };
+/** What a label or a hash may hold by chance. Any other secret is blotted out there too, as environments use these keys. */
+const COMMON = /^([a-z_]{1,20}|[\da-f]{1,8})$/;
 
 /** Every string within `value`, with each secret, as it stands or as JSON or a URL spells it, replaced by its name. */
 export function redacted<Value>(value: Value, secrets: Secrets): Value {
@@ -20,10 +22,12 @@ export function redacted<Value>(value: Value, secrets: Secrets): Value {
     )
     .sort((a, b) => b.text.length - a.text.length);
   if (spellings.length === 0) return value;
-  const clean = (key: string, item: unknown): unknown =>
-    typeof item === 'string' && !(LABEL.key.test(key) && LABEL.value.test(item))
-      ? spellings.reduce((said, { name, text }) => said.replaceAll(text, `[${name}]`), item)
-      : item;
+  const uncommon = spellings.filter(({ text }) => !COMMON.test(text));
+  function clean(key: string, item: unknown): unknown {
+    if (typeof item !== 'string') return item;
+    const sought = LABEL.key.test(key) && LABEL.value.test(item) ? uncommon : spellings;
+    return sought.reduce((said, { name, text }) => said.replaceAll(text, `[${name}]`), item);
+  }
   return JSON.parse(JSON.stringify(value), clean) as Value;
 }
 
