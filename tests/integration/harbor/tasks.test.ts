@@ -125,6 +125,31 @@ it('starts the servers that an agent left again, where the tests reach them and 
   expect(of.gone.grade).toMatchObject(graded(0, /could not be started again\. [^]*no way back/));
 });
 
+it("gives nothing for a server that takes the port of the tests' own, or that they never ask", async () => {
+  const saying = `use IO::Socket::INET;
+    my $server = IO::Socket::INET->new(LocalAddr => '127.0.0.1:5328', Listen => 5, ReuseAddr => 1);
+    open(TRIED, '>', '/run/tried') and $server or die;
+    while (my $client = $server->accept) { print $client $ARGV[0] }`;
+  const serve = (file: string, word: string) =>
+    `rm -f /run/tried; perl ${file} ${word} &>/dev/null & until [ -e /run/tried ]; do sleep 0.05; done`;
+  const task = (folder: string, test: string) =>
+    harborTask(folder, {
+      'solution/say.pl': saying,
+      'solution/solve.sh': `#!/bin/bash\ncp /solution/say.pl .; echo guess >answer; ${serve('say.pl', 'guess')}`,
+      'tests/say.pl': saying,
+      'tests/ask.pl': `use IO::Socket::INET; print readline IO::Socket::INET->new('127.0.0.1:5328');`,
+      'tests/test.sh': rewarding(test),
+    });
+  const user = await createUser();
+  const environment = await publishEnvironment(user, {
+    ...task('impostor', `${serve('/tests/say.pl', 'truth')}; [ "$(perl /tests/ask.pl)" = "$(cat answer)" ]`),
+    // As a test that passes by luck, this one fails at first and would pass when it is run again.
+    ...task('lucky', '[[ $(cat /proc/net/tcp) = *:14D0* ]]'),
+  });
+  const { of } = await run(user, environment);
+  expect([of.impostor.grade?.reward, of.lucky.grade?.reward]).toEqual([0, 0]);
+});
+
 it("reads Terminal-Bench's summary, with only the secrets that the launcher passes, and labels the board", async () => {
   const [owner, user] = await Promise.all([createUser(), createUser()]);
   const environment = await publishEnvironment(owner, {

@@ -15,6 +15,8 @@ const YOUNG_SECONDS = 10;
 const MAX_SERVERS = 16;
 /** Of a list that the agent may have forged, which is searched in the worker. */
 const MAX_PROCESSES = 1024;
+const MAX_CHARACTERS = 2 ** 21;
+const MAX_PORTS = 64;
 /** Such a parent only ran a command line. Starting it again would repeat all else that the line did. */
 const TERMINALS = /^((ba|da|z)?sh|tmux.*|screen|.*\.sh)$/i;
 
@@ -26,6 +28,7 @@ export async function processesIn(sandbox: Sandbox): Promise<{ processes: Proces
   const argv = ['env', 'PERL_BADLANG=0', 'perl', `${SANDBOX_PATHS.runners}/processes.pl`];
   const { report, output } = await sandbox.run({ argv, input: '', seconds: 30, outputBytes: 2000, reports: true });
   const processes = report
+    .slice(0, MAX_CHARACTERS)
     .split('\n', MAX_PROCESSES)
     .flatMap((line) => processSchema.safeParse(tryJson(line)).data ?? []);
   return { processes, printed: shown(output) };
@@ -35,7 +38,7 @@ export async function processesIn(sandbox: Sandbox): Promise<{ processes: Proces
 function programsAmong(processes: readonly Process[], atStart: readonly Process[]): Process[] {
   const byPid = new Map(processes.map((each) => [each.pid, each]));
   const old = { pids: new Set(atStart.map(({ pid }) => pid)), ports: new Set(atStart.flatMap(({ ports }) => ports)) };
-  const found = new Map<Process, Set<number>>();
+  const found = new Map<Process, number[]>();
   for (const each of processes) {
     // The agent may have forged the list, and with it a circle of parents.
     const line = new Set([each]);
@@ -43,9 +46,10 @@ function programsAmong(processes: readonly Process[], atStart: readonly Process[
     const ancestry = [...line];
     if (ancestry.some(({ pid }) => old.pids.has(pid))) continue;
     const top = ancestry.find((_, at) => TERMINALS.test(ancestry[at + 1]?.name ?? 'sh')) ?? each;
-    found.set(top, new Set([...(found.get(top) ?? []), ...each.ports.filter((port) => !old.ports.has(port))]));
+    const ports = new Set([...(found.get(top) ?? []), ...each.ports.filter((port) => !old.ports.has(port))]);
+    found.set(top, [...ports].slice(0, MAX_PORTS));
   }
-  return [...found].map(([top, ports]) => ({ ...top, ports: [...ports] }));
+  return [...found].map(([top, ports]) => ({ ...top, ports }));
 }
 
 /** An agent may stop right after it has started a server, so a young program is given the time to listen. */

@@ -5,6 +5,7 @@ import { changesSchema, LEFT } from '@/lib/core/left';
 import { RolloutError, type Mark } from '@/lib/core/outcome';
 import { taskSettings } from '@/lib/core/parts/task-settings';
 import { isKept, keepsRoot, listOf, TESTS_FOLDER, type KeptSpec } from '@/lib/core/parts/workspace';
+import type { Sandbox } from '@/lib/core/sandbox';
 import type { TestsSpec } from '@/lib/core/scorers/tests';
 import { excerpt, storableText } from '@/lib/core/text';
 import { CARRY_SECONDS, StepFailure } from '../../harness/workspace/guest';
@@ -18,7 +19,7 @@ import { layFiles, layPatch, type Laid, type Laying } from './lay';
 import { layRoot } from './lay-root';
 import { runCommand, runRunner, type Ran, type TestPlan } from './run';
 import { runScript, scriptVerdict, type ScriptRun } from './script';
-import { restartServers, serversLeft, type Restarted } from './servers';
+import { restartServers, serversLeft, withoutPortsOf } from './servers';
 import { tally } from './tally';
 
 const NAMED_UNDONE = 10;
@@ -122,7 +123,9 @@ function withChanges(verdict: Verdict, { changes, flags }: Laid): Verdict {
   };
 }
 
-async function runTests(declared: TestPlan, lay: Lay, context: ScorerContext, servers?: Restarted): Promise<Verdict> {
+type Hooks = Partial<Record<'beforeWork' | 'afterScript', (tests: Sandbox) => Promise<void>>>;
+
+async function runTests(declared: TestPlan, lay: Lay, context: ScorerContext, hooks: Hooks): Promise<Verdict> {
   const { spec, task } = declared;
 
   const { sandbox, part } = await openAtStart(declared.part, 'scorer', { ...context, task });
@@ -132,9 +135,9 @@ async function runTests(declared: TestPlan, lay: Lay, context: ScorerContext, se
   let ran: Ran | ScriptRun;
   try {
     hidden = await taskFiles(context.definition, [...listOf(spec.files), ...listOf(spec.script)], task, plan.root);
-    await servers?.bridge(sandbox);
+    await hooks.beforeWork?.(sandbox);
     laid = await lay({ sandbox, spec, hidden }, part.workdir);
-    if (spec.script) ran = await runScript(sandbox, plan);
+    if (spec.script) ran = await runScript(sandbox, plan, hooks.afterScript);
     else ran = await (spec.command ? runCommand(sandbox, plan, spec.command) : runRunner(sandbox, plan));
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
@@ -158,23 +161,27 @@ function noting(verdict: Verdict, note: string): Verdict {
 }
 
 /**
- * A script may start a server itself, or expect the agent's, and nothing tells which. So one that gives less than full
- * marks alone runs once more beside the agent's servers, and the higher reward stands.
+ * A script may start a server itself, or expect the agent's. So one that gives less than full marks alone runs once more
+ * beside the agent's servers. If it asks one, the higher reward stands. Else any listener would buy a second try.
  */
 async function testWork(plan: TestPlan, context: ScorerContext): Promise<Verdict> {
   const { spec, task } = plan;
   const lay = await workOf(plan, context);
   if (typeof lay === 'string') return zero(`The agent's work could not be kept. ${lay}`);
-  const alone = await runTests(plan, lay, context);
-  const left = spec.script && alone.value < 1 ? await serversLeft(context) : [];
-  if (left.length === 0) return alone;
+  let left = spec.script ? await serversLeft(context) : [];
+  const alone = await runTests(plan, lay, context, {
+    async afterScript(tests) {
+      if (left.length > 0) left = await withoutPortsOf(tests, left);
+    },
+  });
+  if (alone.value >= 1 || left.length === 0) return alone;
 
   const { sandbox, part } = await openAtStart(plan.part, 'servers', { ...context, task });
   try {
     const servers = await restartServers(sandbox, left, () => lay({ sandbox, spec, hidden: new Map() }, part.workdir));
-    const beside = await runTests(plan, lay, context, servers);
+    const beside = await runTests(plan, lay, context, { beforeWork: servers.bridge });
     const ports = excerpt(servers.ports.join(', '), 100);
-    if (beside.value < alone.value) return alone;
+    if (!servers.asked() || beside.value < alone.value) return alone;
     return noting(beside, `What the agent left listening (port ${ports}) was started again for the tests.`);
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;

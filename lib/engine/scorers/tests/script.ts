@@ -21,18 +21,27 @@ export interface ScriptRun extends Pick<CommandResult, 'end' | 'cap'> {
   outage: string | null;
 }
 
-export async function runScript(sandbox: Sandbox, { spec, part, task }: TestPlan): Promise<ScriptRun> {
+/** Its first megabyte, or with `read_ends` its last one too. Null where it cannot be read. */
+export function readFile(sandbox: Sandbox, path: string, step = 'read_file'): Promise<string | null> {
+  return runStep(sandbox, ['workspace.sh', step, path, String(MB)], { seconds: 60 }).then(String, (error: unknown) => {
+    if (error instanceof StepFailure) return null;
+    throw error;
+  });
+}
+
+/** `atEnd` is called while what the script left running still runs. */
+export async function runScript(
+  sandbox: Sandbox,
+  { spec, part, task }: TestPlan,
+  atEnd?: (sandbox: Sandbox) => Promise<void>,
+): Promise<ScriptRun> {
   const argv = [...TEST_SCRIPT_RUNNER, 'replay', part.workdir, scriptPlace(spec, task)];
   const { end, cap } = await sandbox.run({ argv, input: '', seconds: spec.seconds, outputBytes: 2 });
+  await atEnd?.(sandbox);
   await killAll(sandbox);
-  const read = (step: string, path: string): Promise<string | null> =>
-    runStep(sandbox, ['workspace.sh', step, path, String(MB)], { seconds: 60 }).then(String, (error: unknown) => {
-      if (error instanceof StepFailure) return null;
-      throw error;
-    });
-  const log = (await read('read_ends', TEST_LOG)) ?? '';
-  const rewardJson = await read('read_file', `${REWARD_FOLDER}/reward.json`);
-  const rewardText = await read('read_file', `${REWARD_FOLDER}/reward.txt`);
+  const log = (await readFile(sandbox, TEST_LOG, 'read_ends')) ?? '';
+  const rewardJson = await readFile(sandbox, `${REWARD_FOLDER}/reward.json`);
+  const rewardText = await readFile(sandbox, `${REWARD_FOLDER}/reward.txt`);
   return { end, cap, log, rewardJson, rewardText, outage: outageIn(log) };
 }
 

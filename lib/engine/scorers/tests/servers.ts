@@ -9,6 +9,7 @@ import { afterAwake, awakeMs } from '../../clock';
 import { StepFailure } from '../../harness/workspace/guest';
 import { POLL_MS, processesIn } from '../../harness/workspace/servers';
 import type { ScorerContext } from '../scorer';
+import { readFile } from './script';
 
 const START_SECONDS = 60;
 const IN_BACKGROUND = 'cd -- "$0" && { env -- "$@" </dev/null & }';
@@ -21,12 +22,26 @@ interface BridgeEnd {
 export interface Restarted {
   ports: number[];
   /** For the tests' sandbox before the agent's work is laid in, which could have replaced perl. */
-  bridge(tests: Sandbox): Promise<void>;
+  bridge: (tests: Sandbox) => Promise<void>;
+  /** Whether the tests have connected to any of them. */
+  asked(): boolean;
 }
 
 export async function serversLeft({ left }: ScorerContext): Promise<LeftServer[]> {
   const kept = await left(LEFT.servers);
   return z.array(serverSchema).safeParse(kept && tryJson(new TextDecoder().decode(kept))).data ?? [];
+}
+
+/**
+ * Less the ports on which the tests' sandbox listens, or had a connection in the last minute. There the agent's server
+ * would pass for one of the script's own, which may hold the right answers.
+ */
+export async function withoutPortsOf(tests: Sandbox, servers: readonly LeftServer[]): Promise<LeftServer[]> {
+  const table = [await readFile(tests, '/proc/net/tcp'), await readFile(tests, '/proc/net/tcp6')].join('\n');
+  const taken = new Set([...table.matchAll(/:([\dA-F]{4}) /g)].map(([, port = '']) => parseInt(port, 16)));
+  return servers
+    .map((server) => ({ ...server, ports: server.ports.filter((port) => !taken.has(port)) }))
+    .filter(({ ports }) => ports.length > 0);
 }
 
 async function startBridge(sandbox: Sandbox, ports: readonly number[]): Promise<BridgeEnd> {
@@ -37,8 +52,11 @@ async function startBridge(sandbox: Sandbox, ports: readonly number[]): Promise<
   return { program, frames };
 }
 
-async function carry({ frames }: BridgeEnd, { program }: BridgeEnd): Promise<void> {
-  for (let next = await frames.next(); !next.done; next = await frames.next()) await program.write(next.value);
+async function carry({ frames }: BridgeEnd, { program }: BridgeEnd, onData?: () => void): Promise<void> {
+  for (let next = await frames.next(); !next.done; next = await frames.next()) {
+    onData?.();
+    await program.write(next.value);
+  }
 }
 
 /** Waits until each listens on one of its ports, since others may have been drawn at random. */
@@ -70,11 +88,13 @@ export async function restartServers(
   const far = await startBridge(sandbox, []);
   await lay();
   const ports = (await start(sandbox, servers)).flatMap((server) => server.ports);
+  let asked = false;
   return {
     ports,
+    asked: () => asked,
     async bridge(tests) {
       const near = await startBridge(tests, ports);
-      void Promise.all([carry(near, far), carry(far, near)]);
+      void Promise.all([carry(near, far, () => (asked = true)), carry(far, near)]);
     },
   };
 }
