@@ -128,10 +128,12 @@ test.each<[string, Record<string, string>, string]>([
   expect(diagnose(complaint, (name) => settings[name] ?? null)).toContain(fix);
 });
 
-test("a missing Python is the platform's fault, not the script's", () => {
+test("a missing Python is the platform's fault, unless the environment's image lacks it", () => {
   const spec = { type: 'script', name: 'tests', file: 'grade.py', weight: 1, seconds: 1, memoryMb: 64 } as const;
   const output = { head: 'exec: python3: not found', omitted: 0, tail: '' };
-  expect(() => verdictOf(spec, { end: { type: 'exit', code: 127 }, cap: null, output, report: '' }, 'token')).toThrow(
+  const ran = { end: { type: 'exit', code: 127 }, cap: null, output, report: '' } as const;
+  expect(() => verdictOf(spec, ran, 'token', false)).toThrow(
     expect.objectContaining({ kind: 'platform', message: expect.stringContaining('python3 did not start') }),
   );
+  expect(() => verdictOf(spec, ran, 'token', true)).toThrow(expect.objectContaining({ kind: 'environment' }));
 });
