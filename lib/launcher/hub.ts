@@ -33,13 +33,18 @@ export interface StartedHub {
   dataDir: string;
 }
 
+/** PostgreSQL's default is enough for one web process and a worker. Each further process has pools of its own. */
+const CONNECTIONS = { atFirst: 100, perProcess: 25 };
+
 export async function startOwnDatabase(dataDir: string, password: string, options: HubOptions): Promise<string> {
   const log = join(dataDir, 'postgres.log');
   if (existsSync(log)) renameSync(log, `${log}.1`);
+  const further = checkSettings(options.variables).ENVHUB_WEB_PROCESSES - 1;
   const postgres = await startPostgres({
     ...options,
     folder: join(dataDir, 'postgres'),
     password,
+    connections: further > 0 ? CONNECTIONS.atFirst + further * CONNECTIONS.perProcess : undefined,
     pidFile: pidFile(dataDir, 'postgres'),
     onLine: (line) => {
       try {

@@ -20,6 +20,8 @@ export interface PostgresOptions extends InstallOptions, Pick<ChildSpec, 'pidFil
   password: string;
   /** Never waits for the disk, so a crash of the machine may lose everything. */
   throwaway?: boolean;
+  /** Default: what postgresql.conf says. */
+  connections?: number | undefined;
 }
 
 export interface Postgres {
@@ -114,6 +116,7 @@ async function startServer(program: string, folder: PostgresFolder, options: Pos
     'unix_socket_directories=',
     'cluster_name=envhub',
     'log_checkpoints=off',
+    ...(options.connections ? [`max_connections=${options.connections}`] : []),
     ...(options.throwaway
       ? ['fsync=off', 'synchronous_commit=off', 'full_page_writes=off', 'max_connections=300']
       : []),

@@ -6,6 +6,7 @@ import { request } from 'undici';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { completeSetup, getAccount, logIn } from '@/lib/core/api/accounts';
 import * as registry from '@/lib/core/api/registry';
+import { withClient } from '@/lib/launcher/backup/tables';
 import { createRun, getRun } from '@/lib/core/api/runs';
 import { identityOf, livePid } from '@/lib/launcher/identity.mjs';
 import { randomSecret } from '@/lib/launcher/secrets';
@@ -149,6 +150,11 @@ describe('a running hub with two web processes', () => {
     const { statusCode, headers, body } = await request(hub.url + path, { reset: true, ...options });
     return { statusCode, headers, bytes: Buffer.from(await body.arrayBuffer()) };
   }
+
+  it('gives its PostgreSQL room for the pools of both', async () => {
+    const { rows } = await withClient(hub.databaseUrl, (client) => client.query('SHOW max_connections'));
+    expect(rows).toEqual([{ max_connections: '125' }]);
+  });
 
   it('holds both to one rate limit', async () => {
     expect(childrenOf(hub.pidOf('web'))).toHaveLength(2);
