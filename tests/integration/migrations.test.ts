@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { pino } from 'pino';
 import { expect, it, onTestFinished } from 'vitest';
+import { provenanceSchema } from '@/lib/core/api/bands';
 import { db } from '@/lib/infra/db';
 import { UNLOGGED } from '@/lib/infra/log';
 import { migrate } from '@/lib/infra/migrate';
@@ -30,7 +31,8 @@ it('the migrations give exactly the schema, and a change to either would show', 
   expect(await schemaDiff(url, [...schema, extra])).toContain('CREATE TABLE "Extra"');
 });
 
-it('an upgrade from the first migration keeps every value of every table', async () => {
+/** A database at the first migration, with rows in every table. */
+async function oldDatabase() {
   const old = throwawayDatabase();
   await old.create();
   const client = new pg.Client({ connectionString: old.url });
@@ -40,6 +42,11 @@ it('an upgrade from the first migration keeps every value of every table', async
   await migrate(old.url, first);
   await client.connect();
   await client.query(readFileSync(join(import.meta.dirname, 'rows-of-0001.sql'), 'utf8'));
+  return { old, client };
+}
+
+it('an upgrade from the first migration keeps every value of every table', async () => {
+  const { old, client } = await oldDatabase();
   const { rows: tables } = await client.query<{ name: string }>(
     `SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public' AND tablename ~ '^[A-Z]'`,
   );
@@ -54,6 +61,25 @@ it('an upgrade from the first migration keeps every value of every table', async
   expect(Object.keys(before).filter((name) => before[name].length === 0)).toEqual([]);
   expect(await migrate(old.url, MIGRATIONS)).toContain('0002_teams_and_agents');
   expect(await contents()).toMatchObject(before);
+});
+
+it("an upgrade keeps subsets readable, which stored a setup's origin as its source", async () => {
+  const { old, client } = await oldDatabase();
+  const named = { setupHash: 'setup', model: 'small', host: null, uploader: 'ada', settings: {}, differences: [] };
+  const frozen = (setup: object | null) => ({
+    ...{ tasks: 1, measured: 1, band: { low: 0.1, high: 0.7, inclusive: true }, passRate: 0.5, warnings: [] },
+    source: { kind: setup ? 'run' : 'pooled', setup, setups: 1, runs: ['r1'], adaptive: false },
+    trials: { min: 2, median: 2, max: 2 },
+  });
+  await client.query(`UPDATE "Subset" SET source = $1`, [frozen({ ...named, source: 'upload' })]);
+  await client.query(`INSERT INTO "Subset" VALUES ('b2', 'n1', 'v1', 'test', 'all', 'public', '{0}', $1)`, [
+    frozen(null),
+  ]);
+
+  await migrate(old.url, MIGRATIONS);
+  const { rows } = await client.query<{ source: unknown }>('SELECT source FROM "Subset" ORDER BY id');
+  const expected = [frozen({ ...named, origin: 'upload' }), frozen(null)];
+  expect(rows.map(({ source }) => provenanceSchema.parse(source))).toEqual(expected);
 });
 
 it('a lost connection is logged without its client', async () => {
