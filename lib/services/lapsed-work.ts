@@ -35,19 +35,22 @@ interface Member {
   teamId: string;
   userId: string;
   namespaceId: string;
+  /** A reader had only the private environments to lose. */
+  maintained: boolean;
   /** They stay, as a reader. */
   reads: boolean;
 }
 
 /** Of someone who no longer maintains a team: their own, and that of their other teams where nobody else does either. */
-export async function stopWorkOfMember({ teamId, userId, namespaceId, reads }: Member): Promise<void> {
+export async function stopWorkOfMember({ teamId, userId, namespaceId, maintained, reads }: Member): Promise<void> {
+  if (reads && !maintained) return;
   const maintainer = { user: { memberships: { some: { teamId, role: { not: 'reader' } } } } } as const;
   const others = await db().namespace.findMany({
     where: { id: { not: teamId }, members: { some: { userId }, none: maintainer } },
     select: { id: true },
   });
   const payerIds = [namespaceId, ...others.map(({ id }) => id)];
-  const ofTeam = { environment: { namespaceId: teamId } };
+  const ofTeam = { environment: { namespaceId: teamId, visibility: maintained ? undefined : 'private' } } as const;
   const runs = await db().run.findMany({ where: { ownerId: { in: payerIds }, version: ofTeam, ...UNFINISHED } });
   for (const { id, versionId, split, setup } of runs) {
     const version = await loadVersion(versionId);

@@ -72,7 +72,8 @@ async function changeMember(caller: Caller, teamName: string, name: string, role
   });
   if (role === null || role === 'reader') {
     const { teamId, userId, user } = member;
-    await stopWorkOfMember({ teamId, userId, namespaceId: user.namespaceId, reads: role !== null });
+    const access = { maintained: member.role !== 'reader', reads: role !== null };
+    await stopWorkOfMember({ teamId, userId, namespaceId: user.namespaceId, ...access });
   }
   return member;
 }

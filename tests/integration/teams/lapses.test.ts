@@ -99,6 +99,23 @@ it("another team's run goes on while one of its members still maintains the envi
   expect(await statusOf(id)).toBe('running');
 });
 
+it('a reader loses only what is private, and only by leaving', async () => {
+  const team = await newTeam();
+  const reader = await team.add('reader');
+  const scanned: string[] = [];
+  for (const visibility of ['public', 'private'] as const) {
+    const environment = await team.publish(sums({ name: visibility }), visibility);
+    scanned.push(await scan(await reader.now(), environment, 'test'));
+  }
+  const statuses = () =>
+    Promise.all(scanned.map(async (runId) => (await db().scan.findFirstOrThrow({ where: { runId } })).status));
+
+  await setMemberRole(await team.owner.now(), team.name, reader.name, 'reader');
+  expect(await statuses()).toEqual(['queued', 'queued']);
+  await removeMember(await team.owner.now(), team.name, reader.name);
+  expect(await statuses()).toEqual(['queued', 'cancelled']);
+});
+
 it('a suspension ends scans, growths and audits too', async () => {
   const user = await createUser();
   const others = await startAllButRuns(user, await publishEnvironment(user, JUDGED));
