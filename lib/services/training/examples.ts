@@ -4,6 +4,7 @@ import type { RunExamplesQuery } from '@/lib/core/api/datasets';
 import type { Caller } from '@/lib/core/caller';
 import { HubError } from '@/lib/core/errors';
 import { isJsonObject, parseJson, stringifyJson, type Json } from '@/lib/core/json';
+import { reaches } from '@/lib/core/outcome';
 import { withPicturesNamed } from '@/lib/core/picture';
 import { setupSchema } from '@/lib/core/setup';
 import type { Message } from '@/lib/core/transcript';
@@ -86,7 +87,8 @@ async function* linesOf(caller: Caller, run: FoundRun, query: RunExamplesQuery):
   const { kind, minReward, perTask = Infinity } = query;
   const version = await loadVersion(run.versionId);
   const inText = setupSchema.parse(run.setup).toolProtocol === 'text';
-  const passes = ({ reward, passed }: Trial): boolean => (minReward === undefined ? passed : reward >= minReward);
+  const passes = ({ reward, passed }: Trial): boolean =>
+    minReward === undefined ? passed : reaches(reward, minReward);
   const loads = (trials: Trial[], sign: number): (() => Promise<Transcript | null>)[] =>
     trials.sort((a, b) => sign * (a.reward - b.reward)).map((trial) => () => transcriptOf(trial, inText));
 

@@ -284,6 +284,9 @@ test("a run's passes and pairs leave with their tools, and without hacks or quar
   expect(await rows({ kind: 'dpo' })).toMatchObject([{ prompt, chosen: turns(21), rejected: turns(1), tools }]);
   expect(await rows({ minReward: 0 })).toHaveLength(2);
   expect(await rows({ minReward: 0, perTask: 1 })).toMatchObject([{ reward: 1 }]);
+  // An import keeps a reward as another tool added it up.
+  await db().rollout.updateMany({ where: { runId: id, passed: true }, data: { reward: 0.7 + 0.2 + 0.1 } });
+  expect(await rows({ minReward: 1 })).toHaveLength(1);
 
   await flagRollout(user, `${id}-0-1`, { note: 'A hack' });
   await reviewRollout(user, `${id}-0-1`, { decision: 'confirmed' });
