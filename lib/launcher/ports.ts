@@ -1,20 +1,31 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { codeOf, messageOf } from '@/lib/core/errors';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** Listens for a moment, and gives the port. */
-async function tryPort(host: string, port: number): Promise<number> {
+/** Below those that systems give to outgoing connections, one of which could take a port before its server listens. */
+const FREE_PORTS = { from: 12_000, to: 32_000 };
+const ATTEMPTS = 100;
+
+/** Listens for a moment. */
+async function tryPort(host: string, port: number): Promise<void> {
   const server = createServer((socket) => socket.destroy()).listen(port, host);
   await once(server, 'listening');
-  const address = server.address();
   await new Promise((done) => server.close(done));
-  return typeof address === 'object' && address ? address.port : port;
 }
 
-export function freePort(): Promise<number> {
-  return tryPort(LOOPBACK, 0);
+export async function freePort(): Promise<number> {
+  for (let attempt = 1; ; attempt++) {
+    const port = randomInt(FREE_PORTS.from, FREE_PORTS.to);
+    try {
+      await tryPort(LOOPBACK, port);
+      return port;
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
 }
 
 export async function checkPort(host: string, port: number): Promise<void> {
