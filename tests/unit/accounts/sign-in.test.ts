@@ -55,9 +55,15 @@ test('a GitHub user is known by their numeric id, and their login only suggests 
 });
 
 test('a sign-up folds the name, keeps the password as typed, and cannot ask to be an admin', () => {
-  const body = { name: ' Ada.L ', password: ' spaces count ', admin: true };
+  const body = { name: ' Ada.L ', password: ' spaces count ' };
   expect(signUp.body.parse(body)).toEqual({ name: 'ada.l', password: ' spaces count ' });
-  for (const change of [{ name: 'a b' }, { name: '-a' }, { password: 'seven77' }, { password: 'x'.repeat(257) }]) {
+  for (const change of [
+    { admin: true },
+    { name: 'a b' },
+    { name: '-a' },
+    { password: 'seven77' },
+    { password: 'x'.repeat(257) },
+  ]) {
     expect(signUp.body.safeParse({ ...body, ...change }).success).toBe(false);
   }
 });
