@@ -1,5 +1,6 @@
 // Runs ENVHUB_WEB_PROCESSES web servers on the one port, and counts the rate limits for all of them. Its arguments are
 // Node's for each server. If one ends, all do, and the launcher starts them again.
+import type { ChildProcess } from 'node:child_process';
 import cluster from 'node:cluster';
 import { createInterface } from 'node:readline';
 import { RateLimiterClusterMaster } from 'rate-limiter-flexible';
@@ -9,7 +10,8 @@ const execArgv = process.argv.slice(2);
 cluster.setupPrimary({ exec: execArgv.pop(), execArgv, args: [], silent: true });
 void new RateLimiterClusterMaster();
 
-const servers = Array.from({ length: config().ENVHUB_WEB_PROCESSES }, () => cluster.fork().process);
+const fork = (): ChildProcess => cluster.fork().on('error', () => 'An answer to a server that has just ended.').process;
+const servers = Array.from({ length: config().ENVHUB_WEB_PROCESSES }, fork);
 for (const server of servers) {
   for (const stream of ['stdout', 'stderr'] as const) {
     const input = server[stream];

@@ -8,6 +8,8 @@ import { checkedKey, nullIfMissing, type Store, type StoredFile } from './store'
 /** Folders beside the stored files that belong to one machine. */
 export const STAGING = 'staging';
 export const CACHE = 'cache';
+/** What some network and shared file systems answer. */
+const CANNOT_FLUSH_FOLDERS = ['EINVAL', 'ENOTSUP'];
 
 async function flush(path: string, flags: string): Promise<void> {
   const file = await open(path, flags);
@@ -60,7 +62,9 @@ export function diskStore(root: string): Store {
         throw error;
       });
       // Until its folder is on the disk too, a power cut could take its name and leave the row that needs it.
-      await flush(dirname(pathOf(key)), 'r').catch(nullIfMissing);
+      await flush(dirname(pathOf(key)), 'r').catch((error: unknown) => {
+        if (!CANNOT_FLUSH_FOLDERS.includes(codeOf(error) ?? '')) nullIfMissing(error);
+      });
     },
     touch: async (key) => (await utimes(pathOf(key), new Date(), new Date()).catch(nullIfMissing)) !== null,
     remove: async (key) => rm(pathOf(key), { force: true }),
