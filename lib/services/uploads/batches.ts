@@ -19,7 +19,7 @@ import { log } from '@/lib/infra/log';
 import { reads, requireMaintainer, requireUser } from '../access';
 import { packageState } from '../packages/state';
 import { resolveVersion, type ResolvedVersion } from '../registry/resolve';
-import { ownerFor } from '../teams/owners';
+import { ownerFor, requireSeenByTeam, within } from '../teams/owners';
 import { importResults } from './import';
 
 export type BatchedUpload = Row.BatchedUpload;
@@ -66,6 +66,8 @@ export async function openUpload(
   const { model = '' } = parseRequest(importQuerySchema, { model: request.model });
   const latest = { ...ref, version: undefined };
   const found = (ref.version && (await versionIfAny(caller, ref))) || (await versionIfAny(caller, latest));
+  // The import would refuse it, but only once every rollout had been sent.
+  if (found) requireSeenByTeam(within(requireUser(caller, 'run'), owner), found);
   const pinned = found && !found.environment.resultsOnly;
   const id = newId();
   await startHolding(holdOf({ id, ownerId: owner.id }));

@@ -11,6 +11,7 @@ import { resumeRun } from '@/lib/services/runs/control';
 import { createRun } from '@/lib/services/runs/create';
 import { joinTeam } from '@/lib/services/teams/invitations';
 import { removeMember, setMemberRole } from '@/lib/services/teams/members';
+import { openUpload } from '@/lib/services/uploads/batches';
 import { useDatabase } from '../../support/database';
 import { publishEnvironment, sums } from '../../support/environments';
 import { storeRun } from '../../support/runs';
@@ -147,6 +148,7 @@ it("a team neither imports into nor scans another owner's private environment, w
   const attempts = [
     () => scan(user, environment, 'test', { owner }),
     () => upload(user, environment, csv('m,t1,1'), { owner }),
+    () => openUpload(user, parseRef(environment), { model: 'm', owner, visibility: 'private' }),
     () => upload(user, `${user.name}/new`, csv('m,t1,1'), { owner, visibility: 'private' }),
   ];
   for (const attempt of attempts) await expect(attempt()).rejects.toThrow('does not belong to the team');
