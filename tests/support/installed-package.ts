@@ -77,7 +77,7 @@ export async function expectWorkingInstall(source: string, { global = false, npm
   };
   const page = await get('/envhub/word-problems');
   await get(/\/_next\/static\/[^"]+\.css/.exec(page)![0]);
-  expect(await get('/docs/hosting')).toContain('Hosting a hub');
+  expect(await get('/docs/hosting')).toContain('id="installing-the-package"');
   expect(await get('/metrics')).toContain('envhub_database_up 1');
 
   await hub.stop();
