@@ -24,7 +24,7 @@ export function statementNameOf(sql: string): string {
   return name;
 }
 
-export const pool: () => pg.Pool = shared('db-pool', () => {
+function makePool(): pg.Pool {
   // The adapter reads timestamps as UTC whatever the server's own zone is.
   const options = '-c timezone=UTC -c jit=off -c random_page_cost=1.1';
   const made = new pg.Pool({
@@ -42,20 +42,26 @@ export const pool: () => pg.Pool = shared('db-pool', () => {
   // A connection in use tells its next query of a failure. Without a listener it would also end the process.
   made.on('connect', (connection) => connection.on('error', () => undefined));
   return made;
-});
+}
 
-const adapter = shared('db-adapter', () => {
+/** Made together: an adapter takes the pool of another of Next's bundles for settings, and connects to the default port. */
+const connections = shared('db-connections', () => {
   // The empty name is no name.
   const nameOf = ({ sql }: { sql: string }): string => (sql.startsWith(PREPARED.sql) ? statementNameOf(sql) : '');
-  return new PrismaPg(pool(), { disposeExternalPool: true, statementNameGenerator: nameOf });
+  const made = makePool();
+  return { pool: made, adapter: new PrismaPg(made, { disposeExternalPool: true, statementNameGenerator: nameOf }) };
 });
+
+export function pool(): pg.Pool {
+  return connections().pool;
+}
 
 // Next's bundles share the adapter and its pool but not the client, which would not recognise another's Prisma.sql.
 let client: PrismaClient | undefined;
 
 export function db(): PrismaClient {
   return (client ??= new PrismaClient({
-    adapter: adapter(),
+    adapter: connections().adapter,
     transactionOptions: { maxWait: 60_000, timeout: 300_000 },
   }));
 }

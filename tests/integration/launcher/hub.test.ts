@@ -175,12 +175,17 @@ describe('a running hub with two web processes', () => {
     expect(String(zipped ? gunzipSync(bytes) : bytes)).toMatch(/^<!DOCTYPE html>.*<\/html>$/s);
   });
 
-  it('starts both again when one is killed', async () => {
+  it('starts both again when one is killed, and they work whatever is asked of them first', async () => {
     const before = childrenOf(hub.pidOf('web'));
     process.kill(before[0]!, 'SIGKILL');
     await expect.poll(() => childrenOf(hub.pidOf('web')).filter((pid) => !before.includes(pid))).toHaveLength(2);
     expect(before.flatMap((pid) => identityOf(pid) ?? [])).toEqual([]);
-    await expect.poll(async () => (await ask('/api/health')).statusCode).toBe(200);
+    // A route is the first to read the database, and a page the first to use Prisma. Each has its own copy of the code.
+    await expect.poll(async () => (await ask('/api/v1/runs/none')).statusCode).toBe(404);
+    const statuses = [];
+    for (const path of ['/api/v1/runs/none', '/collections', '/collections'])
+      statuses.push((await ask(path)).statusCode);
+    expect(statuses).toEqual([404, 200, 200]);
   });
 
   it.each(['worker', 'web', 'postgres'] as const)('works again after its %s process is killed', async (name) => {
