@@ -7,6 +7,7 @@ use strict;
 use IO::Select;
 use IO::Socket::INET;
 use Socket qw(AF_INET6 IN6ADDR_LOOPBACK pack_sockaddr_in6);
+require(__FILE__ =~ s{[^/]*$}{write-all.pl}r);
 
 $SIG{PIPE} = 'IGNORE';
 my %port_of;
@@ -17,15 +18,6 @@ for my $port (@ARGV) {
   $watched->add($server);
 }
 my ($count, $pending, %socket_of, %number_of, %half_closed) = (0, '');
-
-sub write_all {
-  my ($handle, $data) = @_;
-  while (length $data) {
-    my $written = syswrite($handle, $data) or return 0;
-    substr($data, 0, $written, '');
-  }
-  return 1;
-}
 
 sub send_frame { write_all(\*STDOUT, pack('N n N/a*', @_)) or exit }
 

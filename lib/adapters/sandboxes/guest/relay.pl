@@ -6,20 +6,12 @@
 use strict;
 use IO::Select;
 use IO::Socket::INET;
+require(__FILE__ =~ s{[^/]*$}{write-all.pl}r);
 
 $SIG{PIPE} = 'IGNORE';
 my $server = IO::Socket::INET->new(LocalAddr => '127.0.0.1', LocalPort => $ARGV[0], Listen => 128) or die "$!\n";
 my $watched = IO::Select->new($server, \*STDIN);
 my ($count, $pending, %socket_of, %number_of) = (0, '');
-
-sub write_all {
-  my ($handle, $data) = @_;
-  while (length $data) {
-    my $written = syswrite($handle, $data) or return 0;
-    substr($data, 0, $written, '');
-  }
-  return 1;
-}
 
 sub send_frame { write_all(\*STDOUT, pack('N N/a*', @_)) or exit }
 
