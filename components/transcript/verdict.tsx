@@ -56,7 +56,9 @@ function ScoreRow({ score, alone }: { score: Score; alone: boolean }): ReactNode
     <li className="space-y-2 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <bdi className="min-w-0 font-medium wrap-anywhere">{name}</bdi>
-        {!alone && <span className="text-muted text-xs">{weight === 0 ? 'only a metric' : `weight ${weight}`}</span>}
+        {!alone && (weight > 0 || role !== 'gate') && (
+          <span className="text-muted text-xs">{weight === 0 ? 'only a metric' : `weight ${weight}`}</span>
+        )}
         {role && <Badge tone={taken > 0 ? 'fail' : 'outline'}>{ROLES[role]}</Badge>}
         {mark && <Badge tone="fail">{MARKS[mark]}</Badge>}
         <span className="ml-auto font-semibold tabular-nums">
