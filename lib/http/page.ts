@@ -4,6 +4,7 @@ import { notFound, redirect } from 'next/navigation';
 import { HubError, type ErrorCode } from '@/lib/core/errors';
 import { storableText } from '@/lib/core/text';
 import { config } from '@/lib/infra/config';
+import { publicOrigin } from './auth-origin';
 
 export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
 
@@ -54,8 +55,7 @@ export async function readQuery(searchParams: SearchParams): Promise<Record<stri
 export async function hubUrl(): Promise<string> {
   const { ENVHUB_PUBLIC_URL, PORT } = config();
   if (ENVHUB_PUBLIC_URL) return ENVHUB_PUBLIC_URL.replace(/\/+$/, '');
-  const request = await headers();
-  const host = request.get('x-forwarded-host') ?? request.get('host') ?? '';
-  const protocol = request.get('x-forwarded-proto') === 'https' ? 'https' : 'http';
-  return `${protocol}://${/^[\w.:[\]-]+$/.test(host) ? host : `127.0.0.1:${PORT}`}`;
+  const origin = publicOrigin(await headers());
+  // A URL's host may hold characters that a shell acts on.
+  return /^[\w.:/[\]-]+$/.test(origin) ? origin : `http://127.0.0.1:${PORT}`;
 }
