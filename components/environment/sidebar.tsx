@@ -66,33 +66,35 @@ export function Sidebar({ place, environment }: { place: Place; environment: Env
           <p className="text-muted text-xs">{meaningOf(environment.audit)}</p>
         </Group>
       )}
-      <Group title="Splits">
-        <ul className="space-y-2">
-          {splits.map((split) => (
-            <li key={split.name} className="flex items-center gap-2">
-              <Link
-                href={environmentHref(place, 'tasks', { split: split.name })}
-                className="text-accent truncate hover:underline"
-              >
-                {split.name}
-              </Link>
-              {split.hidden && (
-                <Badge>
-                  <EyeOff /> Hidden
-                </Badge>
-              )}
-              <span className="ml-auto shrink-0 tabular-nums">{plural(split.tasks, 'task')}</span>
-            </li>
-          ))}
-        </ul>
-        {typeof exportable(environment.manifest) !== 'string' && (
-          <Button asChild>
-            <a href={operationUrl(exportHarborTasks, { owner, name }, { version: environment.version })}>
-              <Download /> Harbor tasks
-            </a>
-          </Button>
-        )}
-      </Group>
+      {splits.length > 0 && (
+        <Group title="Splits">
+          <ul className="space-y-2">
+            {splits.map((split) => (
+              <li key={split.name} className="flex items-center gap-2">
+                <Link
+                  href={environmentHref(place, 'tasks', { split: split.name })}
+                  className="text-accent truncate hover:underline"
+                >
+                  {split.name}
+                </Link>
+                {split.hidden && (
+                  <Badge>
+                    <EyeOff /> Hidden
+                  </Badge>
+                )}
+                <span className="ml-auto shrink-0 tabular-nums">{plural(split.tasks, 'task')}</span>
+              </li>
+            ))}
+          </ul>
+          {typeof exportable(environment.manifest) !== 'string' && (
+            <Button asChild>
+              <a href={operationUrl(exportHarborTasks, { owner, name }, { version: environment.version })}>
+                <Download /> Harbor tasks
+              </a>
+            </Button>
+          )}
+        </Group>
+      )}
       {!environment.resultsOnly && (
         <Group title="Harness and limits">
           <Facts>
